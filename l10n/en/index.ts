@@ -1,0 +1,6 @@
+import agents from './agents.json';
+import core from './core.json';
+import editor from './editor.json';
+import sidebar from './sidebar.json';
+
+export const english = { ...agents, ...core, ...editor, ...sidebar };

@@ -1,0 +1,50 @@
+import * as z from 'zod';
+
+export type Action = { input: z.ZodType; result: z.ZodType };
+export type ActionTable = Record<string, Action>;
+
+export function action<Shape extends z.ZodRawShape, Result extends z.ZodType>(input: Shape, result: Result) {
+  return { input: z.strictObject(input), result };
+}
+
+export type InputOf<A extends Action> = z.input<A['input']>;
+export type ResultOf<A extends Action> = z.output<A['result']>;
+
+export type Handlers<Table extends ActionTable> = {
+  [Name in keyof Table]: (
+    input: z.output<Table[Name]['input']>,
+  ) => ResultOf<Table[Name]> | Promise<ResultOf<Table[Name]>>;
+};
+
+export type Call<Table extends ActionTable> = <Name extends keyof Table & string>(
+  name: Name,
+  input: InputOf<Table[Name]>,
+) => Promise<ResultOf<Table[Name]>>;
+
+/** An id to look up. One that is not a UUID is simply not found. */
+export const Id = z.string().min(1).max(200);
+
+/** An id that the caller chooses, so that a retry cannot create a second record. */
+export const NewId = z.guid().toLowerCase();
+
+/** SQLite and the OS both cut text short at a NUL. */
+export const text = (max: number) =>
+  z
+    .string()
+    .max(max)
+    .regex(/^[^\0]*$/, 'must not contain a NUL character');
+
+export const filledText = (max: number) => text(max).regex(/\S/, 'must not be blank');
+
+export const paging = {
+  limit: z.int().min(1).max(1000).default(100),
+  cursor: z
+    .string()
+    .regex(/^\d{1,15}$/, 'must be the `next` of an earlier page')
+    .nullish(),
+};
+export type Paging = { limit: number; cursor?: string | null | undefined };
+export type Page<Item> = { items: Item[]; next: string | null };
+
+export const pageOf = <Item extends z.ZodType>(item: Item) =>
+  z.object({ items: z.array(item), next: z.string().nullable() });

@@ -1,0 +1,27 @@
+import type * as z from 'zod';
+import type { ActionTable, Handlers } from './action';
+import { MusterError } from './errors';
+
+/** Checks input from outside, and names the field that is wrong. */
+export function parseInput<Schema extends z.ZodType>(schema: Schema, input: unknown, name = 'input') {
+  const parsed = schema.safeParse(input);
+  if (parsed.success) return parsed.data;
+
+  const [issue] = parsed.error.issues;
+  const field = issue?.path.join('.') || name;
+  throw new MusterError('invalid', 'error.field', { field, problem: issue?.message ?? '' }, { field });
+}
+
+/** The one way into a table of actions. It stays synchronous when the handler is. */
+export function dispatch<Table extends ActionTable>(
+  table: Table,
+  handlers: Handlers<Table>,
+  name: string,
+  input: unknown,
+): unknown {
+  const declared = Object.hasOwn(table, name) ? table[name] : undefined;
+  if (!declared) throw new MusterError('invalid', 'error.unknownAction', { name: String(name) });
+
+  const handler = handlers[name] as (input: unknown) => unknown;
+  return handler(parseInput(declared.input, input ?? {}));
+}

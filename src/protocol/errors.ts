@@ -1,0 +1,38 @@
+import type { english } from '../../l10n/en';
+
+export type MessageKey = keyof typeof english;
+export type MessageParams = Record<string, string | number>;
+
+export type ErrorCode =
+  | 'invalid'
+  | 'not-found'
+  | 'deleted'
+  | 'conflict'
+  | 'blocked'
+  | 'read-only'
+  | 'launch-failed'
+  | 'git-failed'
+  | 'storage-failed';
+
+export class MusterError extends Error {
+  constructor(
+    readonly code: ErrorCode,
+    readonly key: MessageKey,
+    readonly params: MessageParams = {},
+    readonly details?: Record<string, unknown>,
+  ) {
+    super(`${key} ${JSON.stringify(params)}`);
+  }
+}
+
+/** A failure as it crosses to another extension, a webview or an agent. */
+export type Failure = { code: ErrorCode | 'unexpected'; message: string; details?: Record<string, unknown> };
+
+export function reasonOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** Keeps a MusterError as it is, and gives any other failure a code and a sentence. */
+export function asMusterError(error: unknown, code: ErrorCode, key: MessageKey): MusterError {
+  return error instanceof MusterError ? error : new MusterError(code, key, { reason: reasonOf(error) });
+}

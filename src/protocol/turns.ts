@@ -1,0 +1,45 @@
+import * as z from 'zod';
+import { action, filledText, Id, NewId, pageOf, paging } from './action';
+
+export const PROMPT_LIMIT = 200_000;
+export const Prompt = filledText(PROMPT_LIMIT);
+
+export const TurnState = z.enum([
+  'queued',
+  'running',
+  'steering',
+  'completed',
+  'failed',
+  'cancelled',
+  'interrupted',
+]);
+export type TurnState = z.infer<typeof TurnState>;
+
+/** `cli` is a turn that the CLI began by itself, as when its background work ends. */
+export const TurnSource = z.enum(['user', 'terminal', 'cli']);
+export type TurnSource = z.infer<typeof TurnSource>;
+
+export const Turn = z.object({
+  id: z.string(),
+  agentId: z.string(),
+  text: z.string(),
+  reply: z.string().nullable(),
+  state: TurnState,
+  stopRequested: z.boolean(),
+  source: TurnSource,
+  /** Why it failed, in the CLI's words. */
+  error: z.string().nullable(),
+  createdAt: z.iso.datetime(),
+  endedAt: z.iso.datetime().nullable(),
+});
+export type Turn = z.infer<typeof Turn>;
+
+export const turnActions = {
+  'turns.send': action(
+    { agentId: Id, text: Prompt, steer: z.boolean().default(false), id: NewId.optional() },
+    Turn,
+  ),
+  'turns.list': action({ agentId: Id, state: TurnState.optional(), ...paging }, pageOf(Turn)),
+  'turns.update': action({ id: Id, text: Prompt }, Turn),
+  'turns.stop': action({ id: Id }, Turn),
+};

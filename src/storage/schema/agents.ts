@@ -1,0 +1,75 @@
+export const agentsSchema = `
+CREATE TABLE gateway (
+  id TEXT PRIMARY KEY CHECK (id = 'gateway'),
+  port INTEGER NOT NULL
+) STRICT;
+
+CREATE TABLE worktrees (
+  id TEXT PRIMARY KEY,
+  path TEXT NOT NULL UNIQUE,
+  branch TEXT NOT NULL,
+  commonDir TEXT NOT NULL,
+  base TEXT NOT NULL,
+  createdAt TEXT NOT NULL,
+  removedAt TEXT
+) STRICT;
+
+CREATE TABLE agents (
+  seq INTEGER PRIMARY KEY,
+  id TEXT NOT NULL UNIQUE,
+  request TEXT NOT NULL,
+  name TEXT NOT NULL,
+  searchText TEXT NOT NULL,
+  profile TEXT NOT NULL,
+  state TEXT NOT NULL CHECK (state IN ('active', 'restorable', 'archived')),
+  acceptsPrompts INTEGER NOT NULL,
+  queueHeld INTEGER NOT NULL DEFAULT 0,
+  unread INTEGER NOT NULL DEFAULT 0,
+  home TEXT NOT NULL,
+  project TEXT NOT NULL,
+  baseCwd TEXT NOT NULL,
+  cwd TEXT NOT NULL,
+  worktreeId TEXT REFERENCES worktrees (id),
+  worktreeGone INTEGER NOT NULL DEFAULT 0,
+  sessionId TEXT,
+  sessionProvider TEXT,
+  sessionSpoken INTEGER NOT NULL DEFAULT 0,
+  transcript TEXT,
+  lastTurnId TEXT,
+  inputTokens INTEGER NOT NULL DEFAULT 0,
+  outputTokens INTEGER NOT NULL DEFAULT 0,
+  cost REAL,
+  createdAt TEXT NOT NULL,
+  closedAt TEXT,
+  closedOrder INTEGER UNIQUE,
+  CHECK ((state = 'archived') = (closedOrder IS NOT NULL))
+) STRICT;
+CREATE INDEX agents_by_state ON agents (state, seq);
+CREATE INDEX agents_by_worktree ON agents (worktreeId);
+
+CREATE TABLE runs (
+  seq INTEGER PRIMARY KEY,
+  id TEXT NOT NULL UNIQUE,
+  agentId TEXT NOT NULL REFERENCES agents (id) ON DELETE CASCADE,
+  provider TEXT NOT NULL,
+  delivery TEXT NOT NULL CHECK (delivery IN ('bridge', 'keyboard', 'none')),
+  tokenHash TEXT UNIQUE,
+  port INTEGER NOT NULL,
+  pid INTEGER,
+  processStart TEXT,
+  windowId TEXT NOT NULL,
+  workspace TEXT NOT NULL,
+  status TEXT NOT NULL CHECK (status IN ('starting', 'idle', 'working', 'waiting', 'unknown', 'stopped')),
+  detail TEXT,
+  awaitedSession TEXT,
+  resume TEXT NOT NULL CHECK (resume IN ('none', 'awaited', 'confirmed', 'unconfirmed', 'differs')),
+  lastEvent INTEGER NOT NULL DEFAULT 0,
+  ending TEXT CHECK (ending IN ('goodbye', 'close', 'abort')),
+  link TEXT NOT NULL DEFAULT '{}',
+  startedAt TEXT NOT NULL,
+  endedAt TEXT,
+  CHECK ((endedAt IS NULL) = (tokenHash IS NOT NULL))
+) STRICT;
+CREATE INDEX runs_by_agent ON runs (agentId);
+CREATE UNIQUE INDEX one_live_run_per_agent ON runs (agentId) WHERE endedAt IS NULL;
+`;

@@ -1,0 +1,92 @@
+import initSqlJs, { type Database, type SqlJsStatic, type Statement } from 'sql.js';
+
+export type Param = string | number | boolean | null;
+export type Write = [sql: string, params: Param[]];
+
+let engine: Promise<SqlJsStatic> | undefined;
+
+export async function loadSqlite(wasmPath: string): Promise<(bytes?: Uint8Array) => Sqlite> {
+  engine ??= initSqlJs({ locateFile: () => wasmPath });
+  const { Database } = await engine;
+  return (bytes) => new Sqlite(new Database(bytes));
+}
+
+/** One in-memory database, with its prepared statements. */
+export class Sqlite {
+  private readonly statements = new Map<string, Statement>();
+
+  constructor(private readonly db: Database) {
+    this.setPragmas();
+  }
+
+  all<Row>(sql: string, params: Param[] = []): Row[] {
+    const statement = this.prepare(sql);
+    try {
+      statement.bind(params.map((param) => (typeof param === 'boolean' ? Number(param) : param)));
+      const rows: Row[] = [];
+      while (statement.step()) rows.push(statement.getAsObject() as Row);
+      return rows;
+    } finally {
+      statement.reset();
+    }
+  }
+
+  /** Runs one statement, and returns how many rows it changed. */
+  run(sql: string, params: Param[] = []): number {
+    this.all(sql, params);
+    return this.db.getRowsModified();
+  }
+
+  script(sql: string): void {
+    this.db.exec(sql);
+  }
+
+  transaction<Result>(body: () => Result): Result {
+    this.run('BEGIN');
+    try {
+      const result = body();
+      this.run('COMMIT');
+      return result;
+    } catch (error) {
+      this.rollBack();
+      throw error;
+    }
+  }
+
+  pragma(name: string): number {
+    return Number(this.db.exec(`PRAGMA ${name}`)[0]?.values[0]?.[0]);
+  }
+
+  /** sql.js reopens the database to export it, which drops statements and pragmas. */
+  export(): Uint8Array {
+    const bytes = this.db.export();
+    this.statements.clear();
+    this.setPragmas();
+    return bytes;
+  }
+
+  close(): void {
+    this.db.close();
+  }
+
+  private rollBack(): void {
+    try {
+      this.run('ROLLBACK');
+    } catch {
+      // After some errors SQLite has rolled back already.
+    }
+  }
+
+  private setPragmas(): void {
+    this.script('PRAGMA foreign_keys = ON; PRAGMA journal_mode = MEMORY; PRAGMA locking_mode = EXCLUSIVE');
+  }
+
+  private prepare(sql: string): Statement {
+    let statement = this.statements.get(sql);
+    if (!statement) {
+      statement = this.db.prepare(sql);
+      this.statements.set(sql, statement);
+    }
+    return statement;
+  }
+}
