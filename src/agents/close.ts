@@ -1,0 +1,112 @@
+import { sep } from 'node:path';
+import { endFamily } from '../processes/family';
+import { isAlive } from '../processes/table';
+import { MusterError } from '../protocol/errors';
+import { findProvider } from '../providers';
+import { findAgent, getAgent } from '../records/agents';
+import { now } from '../records/requests';
+import { findRun, liveRunOf, processOf, type RunRow } from '../records/runs';
+import type { Transaction } from '../storage/transaction';
+import { endApprovals } from '../work/approvals';
+import { interruptOpenTurns } from '../work/settle';
+import { findWorktree } from '../worktrees/records';
+import { removeIfSafe } from '../worktrees/remove';
+import { keepTranscript } from './home';
+import type { Lifecycle } from './host';
+
+// Each function here runs under the agent's lock.
+
+/** Ends the agent's run, if it has one, once the OS shows none of its processes. */
+export async function endRun(
+  { store, host }: Lifecycle,
+  agentId: string,
+  ending: 'close' | 'abort',
+): Promise<void> {
+  const run = liveRunOf(store.read, agentId);
+  if (!run) return;
+
+  // The mark stops deliveries, and lets any window finish the step if this one dies.
+  await store.write((tx) => tx.update('runs', run.id, { ending }));
+  const gone = await endFamily({ id: run.id, root: processOf(run) }, () => {
+    if (run.pid !== null) host.terminals.dispose(run.pid);
+  });
+  if (!gone) throw new MusterError('blocked', 'agent.willNotEnd', {}, { blockers: [processBlocker(run)] });
+
+  await keepTranscript(getAgent(store.read, agentId)).catch(host.log.error);
+  await store.write((tx) => {
+    tx.update('runs', run.id, { status: 'stopped', detail: null, tokenHash: null, endedAt: now() });
+    interruptOpenTurns(tx, agentId);
+    endApprovals(tx, run.id);
+    if (ending === 'close') archive(tx, agentId);
+    else markRestorable(tx, agentId);
+  });
+}
+
+export const processBlocker = (run: RunRow) => ({
+  kind: 'process' as const,
+  id: run.id,
+  label: String(run.pid),
+});
+
+export async function closeAgent(life: Lifecycle, id: string): Promise<void> {
+  const { store, host } = life;
+  const agent = getAgent(store.read, id);
+
+  await endRun(life, id, 'close');
+  if (agent.state === 'archived') return;
+
+  await store.write((tx) => archive(tx, id));
+  host.log.info(`${agent.name}: closed`);
+  await tidyWorktree(life, id).catch(host.log.error);
+}
+
+/** Brings the record in line with the OS, after an exit or a step that its window did not finish. */
+export async function reconcile(life: Lifecycle, id: string): Promise<void> {
+  const { store, host } = life;
+  const agent = findAgent(store.read, id);
+  const run = liveRunOf(store.read, id);
+  if (!agent) return;
+  if (!run) return store.write((tx) => markRestorable(tx, id));
+
+  const root = processOf(run);
+  const wanted = agent.state === 'active' && (run.ending === null || run.ending === 'goodbye');
+  if (wanted && root && (await isAlive(root))) return;
+
+  await store.refresh();
+  const ending = findRun(store.read, run.id)?.ending;
+  if (ending === 'goodbye' || ending === 'close') return closeAgent(life, id);
+
+  host.log.info(`${agent.name}: process ${run.pid} ended unasked`);
+  await endRun(life, id, 'abort');
+}
+
+function archive(tx: Transaction, id: string): void {
+  tx.run(
+    `UPDATE agents SET state = 'archived', unread = 0, closedAt = ?,
+       closedOrder = (SELECT coalesce(max(closedOrder), 0) + 1 FROM agents)
+     WHERE id = ? AND state <> 'archived'`,
+    now(),
+    id,
+  );
+}
+
+function markRestorable(tx: Transaction, id: string): void {
+  tx.run("UPDATE agents SET state = 'restorable' WHERE id = ? AND state = 'active'", id);
+}
+
+async function tidyWorktree({ store, host }: Lifecycle, id: string): Promise<void> {
+  const agent = getAgent(store.read, id);
+  const worktree = findWorktree(store.read, agent.worktreeId);
+  if (!worktree || worktree.removedAt) return;
+  if (agent.sessionSpoken && findProvider(agent.sessionProvider)?.tiesConversationToFolder) return;
+
+  const guest = store.read.get(
+    'SELECT 1 FROM agents WHERE id <> ?1 AND project = ?2 AND instr(baseCwd || ?4, ?3 || ?4) = 1',
+    id,
+    agent.project,
+    worktree.path,
+    sep,
+  );
+  const outcome = guest ? 'used by another agent' : await removeIfSafe(store, worktree);
+  host.log.info(`${agent.name}: worktree ${worktree.path}: ${outcome}`);
+}

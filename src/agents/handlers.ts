@@ -1,0 +1,69 @@
+import type { Translate } from '../locale/translator';
+import type { Handlers } from '../protocol/action';
+import type { agentActions, Scope } from '../protocol/agents';
+import { findRepository } from '../worktrees/repository';
+import { closeAgent } from './close';
+import { createAgent, profilesByUse } from './create';
+import type { Lifecycle } from './host';
+import { withAgent } from './lock';
+import { bringBack, restoreTeam } from './reopen';
+import { listAgents, type Projects, presentAgent, readAgent, rosterRows } from './roster';
+import { isolateAgent, updateAgent } from './update';
+
+export type WindowState = {
+  /** The projects that are open in this window. */
+  projects(): Projects;
+  checkProcesses(): Promise<void>;
+  t: Translate;
+};
+
+export function agentHandlers(life: Lifecycle, window: WindowState): Handlers<typeof agentActions> {
+  const { store } = life;
+  const inScope = (scope: Scope) => (scope === 'window' ? window.projects() : []);
+
+  const step = (id: string, body: (life: Lifecycle, id: string) => Promise<void>) =>
+    withAgent(store, id, async () => {
+      await body(life, id);
+      return readAgent(store.read, id);
+    });
+
+  return {
+    'agents.create': async (input) =>
+      readAgent(store.read, await createAgent(life, input, window.projects()[0] ?? '')),
+
+    async 'agents.propose'({ cwd }) {
+      const [profiles, repository] = await Promise.all([
+        profilesByUse(life),
+        // Creation will say why git refuses a repository, rather than run in the user's checkout.
+        cwd === undefined ? undefined : findRepository(cwd).catch(() => true),
+      ]);
+      const last = store.read.get<{ seq: number | null }>('SELECT max(seq) AS seq FROM agents');
+      const name = window.t('agent.defaultName', { number: (last?.seq ?? 0) + 1 });
+      return { name, profiles, inRepository: repository !== undefined };
+    },
+
+    'agents.get': ({ id }) => readAgent(store.read, id),
+    'agents.list': (input) => listAgents(store.read, inScope(input.scope), input),
+    'agents.roster': ({ scope }) =>
+      rosterRows(store.read, inScope(scope)).map((row) => presentAgent(store.read, row)),
+
+    async 'agents.update'(input) {
+      await updateAgent(life, input);
+      return readAgent(store.read, input.id);
+    },
+
+    'agents.close': ({ id }) => step(id, closeAgent),
+    'agents.isolate': ({ id }) => step(id, isolateAgent),
+    'agents.reopen': ({ id, fresh }) => withAgent(store, id, () => bringBack(life, id, fresh)),
+
+    async 'agents.restoreTeam'() {
+      await window.checkProcesses();
+      const lost = rosterRows(store.read, window.projects()).filter(({ state }) => state === 'restorable');
+      return restoreTeam(
+        life,
+        lost.map(({ id }) => id),
+        window.t,
+      );
+    },
+  };
+}

@@ -1,0 +1,55 @@
+import { randomUUID } from 'node:crypto';
+import { constants, existsSync } from 'node:fs';
+import { copyFile, mkdir, readFile, rename, stat, writeFile } from 'node:fs/promises';
+import { extname, join } from 'node:path';
+import type { Conversation } from '../providers/provider';
+import type { AgentRow } from '../records/agents';
+
+const MEMORY_SHOWN = 50_000;
+
+export const soulPath = (home: string) => join(home, 'soul.md');
+export const memoryPath = (home: string) => join(home, 'memory.md');
+
+export async function createHome(home: string, soul = ''): Promise<void> {
+  await mkdir(home, { recursive: true, mode: 0o700 });
+  await writeFile(soulPath(home), soul, { flag: soul ? 'w' : 'a' });
+  await writeFile(memoryPath(home), '', { flag: 'a' });
+}
+
+/** Writes what the CLI is told at each start: who it is, its soul and its memory. */
+export async function writeInstructions({ name, home }: AgentRow): Promise<{ text: string; path: string }> {
+  await createHome(home);
+  const [soul = '', memory = ''] = await Promise.all(
+    [soulPath(home), memoryPath(home)].map(async (path) => (await readFile(path, 'utf8')).trim()),
+  );
+
+  const text = [
+    `You are ${JSON.stringify(name)}, one of a team of agents that the user runs with Muster.`,
+    ...(soul ? ['# Your standing instructions', soul] : []),
+    '# Your memory',
+    `Your memory is the file ${memoryPath(home)}. It outlasts this conversation. Edit it to keep what you will need later.`,
+    ...(memory ? ['When you started, it held:', memory.slice(0, MEMORY_SHOWN)] : []),
+    ...(memory.length > MEMORY_SHOWN ? ['The rest is in the file.'] : []),
+  ].join('\n\n');
+
+  const path = join(home, 'instructions.md');
+  await writeFile(path, `${text}\n`);
+  return { text, path };
+}
+
+export function conversationOf({ home, transcript }: AgentRow, id: string): Conversation {
+  if (!transcript) return { id, transcript: undefined };
+  const copy = join(home, 'transcripts', encodeURIComponent(id) + extname(transcript));
+  return { id, transcript: { original: transcript, copy } };
+}
+
+/** CLIs clean old transcripts away, so the agent keeps its own copy. */
+export async function keepTranscript(agent: AgentRow): Promise<void> {
+  const files = agent.sessionId ? conversationOf(agent, agent.sessionId).transcript : undefined;
+  if (!files || !existsSync(files.original) || (await stat(files.original)).size === 0) return;
+
+  await mkdir(join(agent.home, 'transcripts'), { recursive: true, mode: 0o700 });
+  const draft = `${files.copy}.${randomUUID()}`;
+  await copyFile(files.original, draft, constants.COPYFILE_FICLONE);
+  await rename(draft, files.copy);
+}

@@ -1,0 +1,117 @@
+import { randomUUID } from 'node:crypto';
+import { mkdir, stat } from 'node:fs/promises';
+import { join } from 'node:path';
+import { gatewayUrl } from '../gateway/gateway';
+import { newToken } from '../gateway/tokens';
+import { type Environment, terminalCommand } from '../processes/command';
+import { FAMILY_VARIABLE } from '../processes/family';
+import { identify } from '../processes/table';
+import { asMusterError, MusterError } from '../protocol/errors';
+import { locateCommand, resolveProfile } from '../providers/profiles';
+import type { AgentRow } from '../records/agents';
+import { now } from '../records/requests';
+import { endRun } from './close';
+import { conversationOf, writeInstructions } from './home';
+import type { Lifecycle } from './host';
+
+export async function isFolder(path: string): Promise<boolean> {
+  return (await stat(path).catch(() => undefined))?.isDirectory() ?? false;
+}
+
+/** What a process needs to reach the gateway. A proxy must not see its token. */
+export function gatewayEnvironment(base: Environment, port: number, token: string): Environment {
+  const noProxy = [base.no_proxy ?? base.NO_PROXY, '127.0.0.1'].filter(Boolean).join(',');
+  const direct = noProxy.startsWith('*,') ? '*' : noProxy;
+  return { MUSTER_URL: gatewayUrl(port), MUSTER_TOKEN: token, NO_PROXY: direct, no_proxy: direct };
+}
+
+/** Starts the agent's CLI as a terminal's own process, and returns the run's id. The caller holds the agent's lock. */
+export async function launch(
+  life: Lifecycle,
+  agent: AgentRow,
+  cwd: string,
+  resumeId: string | undefined,
+): Promise<string> {
+  const { store, host } = life;
+  const { profile, provider } = resolveProfile(host.profiles(), agent.profile);
+  const command = await locateCommand(profile);
+  if (!(await isFolder(cwd))) throw new MusterError('launch-failed', 'launch.noFolder', { folder: cwd });
+
+  const folder = join(agent.home, provider.id);
+  await mkdir(folder, { recursive: true, mode: 0o700 });
+  const inherited = { ...host.env, ...profile.env };
+
+  const resume = resumeId === undefined ? undefined : conversationOf(agent, resumeId);
+  if (resume && agent.sessionProvider !== provider.id) {
+    throw new MusterError(
+      'launch-failed',
+      'conversation.otherCli',
+      { profile: profile.name },
+      { offer: 'fresh' },
+    );
+  }
+  if (resume) await provider.prepareResume?.(resume, { env: inherited, cwd, command, folder });
+
+  const id = randomUUID();
+  const { token, tokenHash } = newToken();
+  const port = await life.gateway.port();
+  const delivery = provider.delivery(profile);
+  const own = {
+    ...gatewayEnvironment(inherited, port, token),
+    MUSTER_HOME: agent.home,
+    [FAMILY_VARIABLE]: id,
+  };
+
+  // Recorded before any process starts, so that whatever a crash leaves running can be found.
+  await store.write((tx) =>
+    tx.insert('runs', {
+      ...{ id, agentId: agent.id, provider: provider.id, delivery, tokenHash, port },
+      windowId: life.windowId,
+      workspace: host.workspace,
+      status: delivery === 'none' ? 'unknown' : 'starting',
+      awaitedSession: resumeId ?? null,
+      resume: !resume ? 'none' : delivery === 'none' ? 'unconfirmed' : 'awaited',
+      startedAt: now(),
+    }),
+  );
+
+  try {
+    const started = await provider.launch({
+      ...{ profile, command, cwd, folder, resume },
+      env: { ...inherited, ...own },
+      instructions: await writeInstructions(agent),
+      shared: join(host.home(), 'bridges'),
+      assets: host.assets,
+    });
+
+    await store.write((tx) => {
+      tx.update('runs', id, { link: JSON.stringify(started.link ?? {}) });
+      tx.update('agents', agent.id, { acceptsPrompts: delivery !== 'none' });
+      if (resume) return;
+      tx.update('agents', agent.id, {
+        sessionId: started.sessionId ?? null,
+        sessionProvider: provider.id,
+        // Muster cannot see a silent CLI's turns, so it must assume that there are some.
+        sessionSpoken: delivery === 'none',
+        transcript: null,
+      });
+    });
+
+    const pid = await host.terminals.open({
+      ...terminalCommand(command, started.args),
+      name: agent.name,
+      cwd,
+      // The command was found on the host's PATH, and may need its interpreter from there too.
+      env: { ...(host.env.PATH ? { PATH: host.env.PATH } : {}), ...profile.env, ...own, ...started.env },
+    });
+    const running = pid === undefined ? undefined : await identify(pid);
+    if (!running) throw new MusterError('launch-failed', 'launch.exited', { command: profile.command });
+
+    await store.write((tx) => tx.update('runs', id, { pid: running.pid, processStart: running.start }));
+    host.log.info(`${agent.name}: started ${command} as process ${running.pid} in ${cwd}`);
+    return id;
+  } catch (error) {
+    await endRun(life, agent.id, 'abort').catch(host.log.error);
+    throw asMusterError(error, 'launch-failed', 'launch.failed');
+  }
+}

@@ -1,0 +1,115 @@
+import { isAlive, looksAlive } from '../processes/table';
+import { findAgent } from '../records/agents';
+import { findRun, liveRunOf, liveRuns, processOf, type RunRow } from '../records/runs';
+import { isHeld } from '../storage/lock';
+import { closeAgent, endRun, reconcile } from './close';
+import type { Lifecycle } from './host';
+import { isStepUnderWay, withAgentLock } from './lock';
+
+export const windowLock = (windowId: string) => `window-${windowId}`;
+
+/** Terminals were seen to return up to 1.8 s after activation. */
+const TERMINALS_RETURN_MS = 10_000;
+
+/** Keeps the records true to the OS and to this window's terminals. */
+export function createSupervisor(life: Lifecycle, terminalsReturnMs = TERMINALS_RETURN_MS) {
+  const { store, host, windowId } = life;
+  const opened = performance.now();
+  const steps = new Map<string, Promise<void>>();
+
+  // After a reload these are this window's to find again. A later run's terminal is in another window.
+  const expected = new Set(
+    liveRuns(store.read).flatMap((run) => (run.workspace === host.workspace ? [run.id] : [])),
+  );
+
+  const runOf = (pid: number) => liveRuns(store.read).find((run) => run.pid === pid);
+  const hasTerminal = (run: RunRow) => run.pid !== null && host.terminals.has(run.pid);
+  const isUnclaimed = (run: RunRow) =>
+    run.windowId !== windowId && !isHeld(store.lockPath(windowLock(run.windowId)));
+
+  function step(agentId: string, body: () => Promise<void>): Promise<void> {
+    const done = withAgentLock(store, agentId, body)
+      .catch(host.log.error)
+      .finally(() => {
+        if (steps.get(agentId) === done) steps.delete(agentId);
+      });
+    steps.set(agentId, done);
+    return done;
+  }
+
+  async function claim(run: RunRow): Promise<void> {
+    const root = processOf(run);
+    if (!root || !(await isAlive(root))) return;
+    expected.delete(run.id);
+    await store.write((tx) =>
+      tx.run('UPDATE runs SET windowId = ? WHERE id = ? AND windowId = ?', windowId, run.id, run.windowId),
+    );
+  }
+
+  function isUnreachable(run: RunRow): boolean {
+    const overdue = expected.has(run.id) && performance.now() - opened > terminalsReturnMs;
+    return overdue && !hasTerminal(run) && isUnclaimed(run);
+  }
+
+  function checkAgent(agentId: string): Promise<void> | undefined {
+    const run = liveRunOf(store.read, agentId);
+    const root = run && processOf(run);
+    const wanted = run?.ending !== 'close' && run?.ending !== 'abort';
+
+    if (run && root && wanted && looksAlive(root) && findAgent(store.read, agentId)?.state === 'active') {
+      if (hasTerminal(run) && isUnclaimed(run)) return claim(run);
+      if (!isUnreachable(run)) return undefined;
+      return step(agentId, async () => {
+        const latest = findRun(store.read, run.id);
+        if (latest?.endedAt !== null || !isUnreachable(latest)) return;
+        host.log.info(`process ${run.pid} has no terminal left, and is ended`);
+        await endRun(life, agentId, 'abort');
+      });
+    }
+    return isStepUnderWay(store, agentId) ? undefined : step(agentId, () => reconcile(life, agentId));
+  }
+
+  const watched = () =>
+    store.read
+      .all<{ id: string }>(
+        `SELECT id FROM agents WHERE state = 'active'
+         UNION SELECT agentId FROM runs INDEXED BY one_live_run_per_agent WHERE endedAt IS NULL`,
+      )
+      .map(({ id }) => id);
+
+  function adopt(pid: number | null): void {
+    const run = pid === null ? undefined : runOf(pid);
+    if (run && run.windowId !== windowId && hasTerminal(run)) claim(run).catch(host.log.error);
+  }
+
+  return {
+    hasWork: () => watched().length > 0,
+
+    /** Looks at every agent that should have a process. */
+    async check(): Promise<void> {
+      await Promise.all(watched().map((id) => steps.get(id) ?? checkAgent(id)));
+    },
+
+    /** Once at the start: the exact test, which a pid reused since the last session cannot pass. */
+    async start(): Promise<void> {
+      for (const run of liveRuns(store.read)) adopt(run.pid);
+      const idle = watched().filter((id) => !isStepUnderWay(store, id));
+      await Promise.all(idle.map((id) => step(id, () => reconcile(life, id))));
+    },
+
+    terminalOpened: adopt,
+
+    terminalClosed(pid: number, byUser: boolean): void {
+      const run = runOf(pid);
+      if (!run) return;
+      void step(run.agentId, async () => {
+        const current = liveRunOf(store.read, run.agentId);
+        // The trash can closes the agent, unless it has been started again since.
+        if (byUser && (!current || current.id === run.id)) await closeAgent(life, run.agentId);
+        else await reconcile(life, run.agentId);
+      });
+    },
+
+    idle: () => Promise.all(steps.values()),
+  };
+}

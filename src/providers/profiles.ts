@@ -1,0 +1,63 @@
+import { findCommand } from '../processes/command';
+import { parseInput } from '../protocol/dispatch';
+import { MusterError } from '../protocol/errors';
+import { type Profile, ProfileSetting } from '../protocol/profiles';
+import { findProvider, providers } from './index';
+import type { Provider } from './provider';
+
+/** The `muster.profiles` setting, unchecked. */
+export type ProfileSettings = Record<string, unknown>;
+
+export function profileNames(settings: ProfileSettings): string[] {
+  const builtIn = providers.filter(({ command }) => command).map(({ id }) => id);
+  return [...new Set([...builtIn, ...Object.keys(settings)])];
+}
+
+export function resolveProfile(
+  settings: ProfileSettings,
+  name: string,
+): { profile: Profile; provider: Provider } {
+  const names = profileNames(settings);
+  if (!names.includes(name)) {
+    throw new MusterError(
+      'invalid',
+      'profile.unknown',
+      { name, names: names.join(', ') },
+      { field: 'profile' },
+    );
+  }
+
+  const setting = checkSetting(name, settings[name] ?? {});
+  const provider = findProvider(setting.provider ?? (findProvider(name) ? name : 'custom'));
+  if (!provider) {
+    const names = providers.map(({ id }) => id).join(', ');
+    throw new MusterError('invalid', 'profile.unknownProvider', { name, names });
+  }
+
+  const command = setting.command ?? provider.command;
+  if (!command) throw new MusterError('invalid', 'profile.noCommand', { name });
+  return { profile: { ...setting, name, provider: provider.id, command }, provider };
+}
+
+export async function locateCommand({ name, command, env }: Profile): Promise<string> {
+  const path = await findCommand(command, env);
+  if (!path) throw new MusterError('launch-failed', 'profile.commandMissing', { name, command });
+  return path;
+}
+
+export async function installedProfiles(settings: ProfileSettings): Promise<string[]> {
+  const names = profileNames(settings);
+  const located = await Promise.allSettled(
+    names.map(async (name) => locateCommand(resolveProfile(settings, name).profile)),
+  );
+  return names.filter((_, index) => located[index]?.status === 'fulfilled');
+}
+
+function checkSetting(name: string, setting: unknown) {
+  try {
+    return parseInput(ProfileSetting, setting, name);
+  } catch (error) {
+    if (!(error instanceof MusterError)) throw error;
+    throw new MusterError('invalid', 'profile.invalid', { name, ...error.params });
+  }
+}

@@ -1,0 +1,10 @@
+import { teamTools } from './team';
+import type { Tool, ToolContext } from './tool';
+
+const tools: Tool[] = [...teamTools];
+
+export function toolsOf(context: ToolContext) {
+  return tools
+    .filter((tool) => tool.offeredTo(context.caller, context.read))
+    .map((tool) => ({ ...tool, run: (input: never) => tool.run(input, context) }));
+}

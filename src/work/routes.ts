@@ -1,0 +1,50 @@
+import type { Route } from '../gateway/requests';
+import { parseInput } from '../protocol/dispatch';
+import { EventBatch } from '../protocol/events';
+import { findProvider } from '../providers';
+import { findRun } from '../records/runs';
+import type { Store } from '../storage/store';
+import type { Reader, Transaction } from '../storage/transaction';
+import type { Caller } from '../tools/tool';
+import { applyBatch, applyEvents, viewOf } from './events';
+import { nextOrders } from './orders';
+
+/** Shorter than the five minutes after which `fetch` gives up on an answer. */
+const LONG_POLL_MS = 280_000;
+
+/** A token that was handed out for another port may have reached the stranger who took that port. */
+export function runWithToken(reader: Reader, tokenHash: string): Caller | undefined {
+  return reader.get<Caller>(
+    "SELECT id, agentId, 'run' AS kind FROM runs WHERE tokenHash = ? AND port = (SELECT port FROM gateway)",
+    tokenHash,
+  );
+}
+
+export function cutOffRuns(tx: Transaction, port: number): void {
+  tx.run("UPDATE runs SET status = 'unknown', detail = 'cutOff' WHERE endedAt IS NULL AND port <> ?", port);
+}
+
+export function runRoutes(store: Store): Record<string, Route<Caller>> {
+  return {
+    'POST /events': ({ caller, body }) =>
+      store.write((tx) => {
+        const run = findRun(tx, caller.id);
+        if (!run || run.delivery === 'none') return;
+
+        const translate = findProvider(run.provider)?.translate;
+        if (translate) applyEvents(tx, run.id, translate(body, viewOf(tx, run)));
+        else applyBatch(tx, run, parseInput(EventBatch, body, 'body'));
+      }),
+
+    async 'GET /orders'({ caller, query, signal }) {
+      const giveUp = new AbortController();
+      const timer = setTimeout(() => giveUp.abort(), LONG_POLL_MS);
+      signal.addEventListener('abort', () => giveUp.abort());
+      try {
+        return await nextOrders(store, caller.id, query.get('after') ?? undefined, giveUp.signal);
+      } finally {
+        clearTimeout(timer);
+      }
+    },
+  };
+}

@@ -1,0 +1,105 @@
+import { existsSync } from 'node:fs';
+import { readdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import { git, resolveCommit } from './git';
+import { baseCommits, integrationOf } from './integration';
+import type { Worktree } from './records';
+
+export type Loss = 'changes' | 'ignored' | 'commits' | 'operation' | 'history';
+
+/** Ignored folders that an install or a build brings back. */
+const REBUILDABLE = new Set([
+  ...['node_modules', 'bower_components', '.pnpm-store', '.venv', 'venv', '.tox', 'vendor', 'Pods'],
+  ...['dist', 'build', 'out', 'target', 'obj', 'coverage', '.next', '.nuxt', '.svelte-kit', '.turbo'],
+  ...['__pycache__', '.pytest_cache', '.mypy_cache', '.ruff_cache', '.gradle', '.parcel-cache'],
+]);
+
+const OPERATIONS = [
+  ...['rebase-merge', 'rebase-apply', 'sequencer', 'locked', 'index.lock'],
+  ...['MERGE_HEAD', 'CHERRY_PICK_HEAD', 'REVERT_HEAD', 'BISECT_LOG'],
+];
+
+const entries = (output: string) => output.split('\0').filter(Boolean);
+
+/** Names something that removing the worktree would lose. It throws if a check cannot run. */
+export async function findLoss(worktree: Worktree, gitDir: string): Promise<Loss | undefined> {
+  if (OPERATIONS.some((name) => existsSync(join(gitDir, name)))) return 'operation';
+  if (existsSync(join(gitDir, 'modules'))) return 'history';
+  return (await findLostFiles(worktree.path)) ?? (await findLostCommits(worktree, gitDir));
+}
+
+async function findLostFiles(path: string): Promise<Loss | undefined> {
+  const [status, index] = await Promise.all([
+    git(path, [
+      ...['--no-optional-locks', 'status', '--porcelain', '--branch', '-z'],
+      ...['--untracked-files=normal', '--ignored=matching', '--ignore-submodules=none'],
+    ]),
+    git(path, ['ls-files', '-z', '-v', '--stage']),
+  ]);
+  const reported = entries(status).slice(1);
+  if (reported.some((line) => !line.startsWith('!! '))) return 'changes';
+
+  const tracked: string[] = [];
+  for (const line of entries(index)) {
+    const file = line.slice(line.indexOf('\t') + 1);
+    tracked.push(file);
+    // git does not look at a file marked assume-unchanged or skip-worktree, nor into an empty submodule.
+    if (line[0] !== 'H' && existsSync(join(path, file))) return 'changes';
+    if (line.startsWith('H 160000') && (await readdir(join(path, file))).length > 0) return 'history';
+  }
+
+  const folders = new Set(reported.map((line) => rebuildableFolderOf(line.slice(3))));
+  for (const folder of folders) {
+    // A `build` folder with tracked files in it is source, whatever it is called.
+    if (!folder || tracked.some((file) => file.startsWith(`${folder}/`))) return 'ignored';
+    if (await holdsRepository(join(path, folder))) return 'history';
+  }
+  return undefined;
+}
+
+function rebuildableFolderOf(file: string): string | undefined {
+  const folders = file.split('/').slice(0, -1);
+  const depth = folders.findLastIndex((name) => REBUILDABLE.has(name));
+  return depth === -1 ? undefined : folders.slice(0, depth + 1).join('/');
+}
+
+async function holdsRepository(folder: string): Promise<boolean> {
+  const children = await readdir(folder, { withFileTypes: true });
+  const names = children.map(({ name }) => name);
+  if (names.includes('.git') || ['HEAD', 'objects', 'refs'].every((name) => names.includes(name)))
+    return true;
+
+  const found = await Promise.all(
+    children.filter((child) => child.isDirectory()).map(({ name }) => holdsRepository(join(folder, name))),
+  );
+  return found.includes(true);
+}
+
+async function findLostCommits({ path, branch, base }: Worktree, gitDir: string): Promise<Loss | undefined> {
+  const [bases, head, tip, ownRefs] = await Promise.all([
+    baseCommits(path, base),
+    resolveCommit(path, 'HEAD'),
+    resolveCommit(path, `refs/heads/${branch}`),
+    existsSync(join(gitDir, 'refs')) ? git(path, ['for-each-ref', 'refs/worktree', 'refs/bisect']) : '',
+  ]);
+  if (ownRefs) return 'history';
+
+  for (const commit of new Set([head, tip, ...(head ? await commitsLeftBehind(path) : [])])) {
+    if (commit && (await integrationOf(path, commit, bases)) === 'unmerged') return 'commits';
+  }
+  return undefined;
+}
+
+/** Commits made on a detached HEAD and then left, which only this worktree's reflog still knows. */
+async function commitsLeftBehind(path: string): Promise<string[]> {
+  const reflog = (await git(path, ['log', '--walk-reflogs', '--format=%H %gs', 'HEAD', '--'])).split('\n');
+  const left = new Set(
+    reflog.flatMap((line) => /^\w+ checkout: moving from ([0-9a-f]{40,}) /.exec(line)?.[1] ?? []),
+  );
+
+  const orphans: string[] = [];
+  for (const commit of left) {
+    if (!(await git(path, ['for-each-ref', '--count=1', '--contains', commit]))) orphans.push(commit);
+  }
+  return orphans;
+}

@@ -1,0 +1,37 @@
+import type { Store } from '../storage/store';
+import { withRepositoryLock } from './create';
+import { git, resolveCommit, tryGit } from './git';
+import { baseCommits, integrationOf } from './integration';
+import { findLoss, type Loss } from './losses';
+import { probeWorktree } from './probe';
+import type { Worktree } from './records';
+
+/** Removes the worktree only if nothing would be lost. If a check cannot run, it throws and the folder stays. */
+export async function removeIfSafe(store: Store, worktree: Worktree): Promise<Loss | 'removed' | 'gone'> {
+  const gitDir = await probeWorktree(worktree);
+  if (!gitDir) return 'gone';
+
+  const loss = await findLoss(worktree, gitDir);
+  if (loss) return loss;
+
+  const { id, path, commonDir } = worktree;
+  await withRepositoryLock(store, commonDir, async () => {
+    // Without --force, git looks once more for changes.
+    await git(commonDir, ['worktree', 'remove', '--', path]);
+    await store.write((tx) => tx.update('worktrees', id, { removedAt: new Date().toISOString() }));
+    await removeContainedBranch(worktree);
+  });
+  return 'removed';
+}
+
+/** A squashed branch stays: it holds the only copy of its commits. */
+async function removeContainedBranch({ commonDir, branch, base }: Worktree): Promise<void> {
+  const [tip, bases] = await Promise.all([
+    resolveCommit(commonDir, `refs/heads/${branch}`),
+    // A base that is a bare commit is not a ref, and keeps nothing alive.
+    base.startsWith('refs/') ? baseCommits(commonDir, base) : [],
+  ]);
+  if (tip && (await integrationOf(commonDir, tip, bases)) === 'contained') {
+    await tryGit(commonDir, ['branch', '-D', branch]);
+  }
+}

@@ -1,0 +1,4 @@
+import { conformance } from '../conformance';
+import { claudeRig } from './rig';
+
+conformance(claudeRig);

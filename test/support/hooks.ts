@@ -1,0 +1,3 @@
+import { cleanUp } from './scratch';
+
+export const mochaHooks = { afterEach: cleanUp };
