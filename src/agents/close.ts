@@ -28,7 +28,7 @@ export async function endRun(
   // The mark stops deliveries, and lets any window finish the step if this one dies.
   await store.write((tx) => tx.update('runs', run.id, { ending }));
   const gone = await endFamily({ id: run.id, root: processOf(run) }, () => {
-    if (run.pid !== null) host.terminals.dispose(run.pid);
+    if (run.pid !== null) host.terminals.close(run.pid);
   });
   if (!gone) throw new MusterError('blocked', 'agent.willNotEnd', {}, { blockers: [processBlocker(run)] });
 

@@ -11,7 +11,7 @@ export interface Terminals {
   open(spec: TerminalSpec): Promise<number | undefined>;
   has(pid: number): boolean;
   write(pid: number, text: string): void;
-  dispose(pid: number): void;
+  close(pid: number): void;
   /** Also fires for a terminal that returns after a reload. */
   onOpen(listener: (pid: number) => void): void;
   /** `byUser` means the trash can. A reload is no close. */

@@ -6,6 +6,7 @@ import { keepTranscriptsFresh } from '../agents/transcripts';
 import { Gateway } from '../gateway/gateway';
 import { mcpRoute } from '../gateway/mcp';
 import { createListener } from '../gateway/requests';
+import type { Caller } from '../gateway/tokens';
 import type { Translate } from '../locale/translator';
 import type { Call, Handlers } from '../protocol/action';
 import { type Actions, actions } from '../protocol/actions';
@@ -15,7 +16,6 @@ import type { Damage } from '../storage/recovery';
 import { migrations } from '../storage/schema';
 import { Store } from '../storage/store';
 import { toolsOf } from '../tools';
-import type { Caller } from '../tools/tool';
 import { turnHandlers } from '../work/handlers';
 import { createObservers } from '../work/observers';
 import { cutOffRuns, runRoutes, runWithToken } from '../work/routes';
@@ -68,7 +68,7 @@ export async function createEngine({
   };
   const routes = {
     ...runRoutes(store),
-    'POST /mcp': mcpRoute((caller: Caller) => toolsOf({ caller, call, read: store.read }), t),
+    'POST /mcp': mcpRoute((caller: Caller) => toolsOf({ caller, call, read: store.read }), host.assets, t),
   };
   const gateway = new Gateway(store, createListener({ authenticate, routes }, t), cutOffRuns);
   const life: Lifecycle = { store, host, gateway, windowId };

@@ -1,40 +1,28 @@
-import type * as z from 'zod';
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
 import { describeFailure, type Translate } from '../locale/translator';
+import type { McpTool, serveMcp } from './mcp-server';
 import type { Route } from './requests';
 
-export type ServedTool = {
-  name: string;
-  description: string;
-  input: z.ZodObject;
-  run(input: never): Promise<unknown>;
-};
+export type ServedTool = Omit<McpTool, 'answer'> & { run(input: never): Promise<unknown> };
 
 /** Serves each caller its own tools over MCP. It keeps no session, so any window can answer. */
-export function mcpRoute<Caller>(toolsOf: (caller: Caller) => ServedTool[], t: Translate): Route<Caller> {
-  return async ({ caller, request, response, body }) => {
-    // The SDK is large, and a window with no agents never needs it.
-    const [{ createMcpHandler, McpServer }, { toNodeHandler }] = await Promise.all([
-      import('@modelcontextprotocol/server'),
-      import('@modelcontextprotocol/node'),
-    ]);
+export function mcpRoute<Caller>(toolsOf: (caller: Caller) => ServedTool[], assets: string, t: Translate): Route<Caller> {
+  const bundle = join(assets, 'mcp-server.js');
 
-    const handler = createMcpHandler(() => {
-      // Told that the list can change, a client would hold a stream open for the news.
-      const server = new McpServer(
-        { name: 'muster', version: '1' },
-        { capabilities: { tools: { listChanged: false } } },
-      );
-      for (const { name, description, input, run } of toolsOf(caller)) {
-        server.registerTool(name, { description, inputSchema: input }, async (given) => {
-          try {
-            return { content: [{ type: 'text', text: JSON.stringify((await run(given as never)) ?? {}) }] };
-          } catch (error) {
-            return { isError: true, content: [{ type: 'text', text: describeFailure(t, error).message }] };
-          }
-        });
+  const answering = (tool: ServedTool): McpTool => ({
+    ...tool,
+    async answer(input) {
+      try {
+        return { isError: false, text: JSON.stringify((await tool.run(input as never)) ?? {}) };
+      } catch (error) {
+        return { isError: true, text: describeFailure(t, error).message };
       }
-      return server;
-    });
-    await toNodeHandler(handler)(request, response, body);
+    },
+  });
+
+  return ({ caller, request, response, body }) => {
+    const sdk: { serveMcp: typeof serveMcp } = createRequire(bundle)(bundle);
+    return sdk.serveMcp(toolsOf(caller).map(answering), request, response, body);
   };
 }

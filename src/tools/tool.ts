@@ -1,10 +1,8 @@
 import * as z from 'zod';
+import type { Caller } from '../gateway/tokens';
 import type { Call } from '../protocol/action';
 import type { Actions } from '../protocol/actions';
 import type { Reader } from '../storage/transaction';
-
-/** Who holds a token: an agent's run, or a job. */
-export type Caller = { id: string; kind: 'run' | 'job'; agentId: string | null };
 
 export type ToolContext = { caller: Caller; call: Call<Actions>; read: Reader };
 

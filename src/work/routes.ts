@@ -1,11 +1,11 @@
 import type { Route } from '../gateway/requests';
+import type { Caller } from '../gateway/tokens';
 import { parseInput } from '../protocol/dispatch';
 import { EventBatch } from '../protocol/events';
 import { findProvider } from '../providers';
 import { findRun } from '../records/runs';
 import type { Store } from '../storage/store';
 import type { Reader, Transaction } from '../storage/transaction';
-import type { Caller } from '../tools/tool';
 import { applyBatch, applyEvents, viewOf } from './events';
 import { nextOrders } from './orders';
 

@@ -5,10 +5,15 @@ import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { inspect } from 'node:util';
 
+export const PATIENCE_MS = Number(process.env.MUSTER_TEST_PATIENCE_MS ?? 45_000);
+
 const cleanups = [];
 
 /** Runs after the current test, last registered first. */
 export const afterTest = (cleanup) => cleanups.push(cleanup);
+
+/** These run, with the test's title, if the current test fails. */
+export const onFailure = [];
 
 export async function cleanUp() {
   const failures = [];
@@ -58,7 +63,7 @@ export function makeRepository(folder, branch = 'main') {
 export async function until(
   probe,
   describe = () => '',
-  timeoutMs = Number(process.env.MUSTER_TEST_PATIENCE_MS ?? 45_000),
+  timeoutMs = PATIENCE_MS,
 ) {
   const deadline = Date.now() + timeoutMs;
   for (;;) {

@@ -32,7 +32,7 @@ export function createTerminalHost(env) {
       },
       has: (pid) => shown.has(pid),
       write: (pid, text) => all.get(pid).pty.write(text.replace(/\r?\n/g, '\r')),
-      dispose(pid) {
+      close(pid) {
         if (shown.has(pid)) all.get(pid).pty.kill();
         close(pid, false);
       },

@@ -1,0 +1,116 @@
+import * as vscode from 'vscode';
+import { describeFailure } from '../locale/translator';
+import type { Agent } from '../protocol/agents';
+import { MusterError } from '../protocol/errors';
+import type { AgentCommand } from '../protocol/view';
+import { type MusterWindow, plain } from './window';
+
+export type AgentCommandSpec = {
+  /** Which agents the palette offers. */
+  offers: 'archived' | ((agent: Agent) => boolean);
+  run(agents: [Agent, ...Agent[]]): Promise<unknown>;
+};
+
+const isActive = (agent: Agent) => agent.state === 'active';
+const any = () => true;
+
+export function agentCommands(window: MusterWindow): Record<AgentCommand, AgentCommandSpec> {
+  const { engine, terminals, t } = window;
+  const ask = async (title: string, value?: string) =>
+    (await vscode.window.showInputBox({ title, value }))?.trim();
+
+  return {
+    showTerminal: { offers: isActive, run: ([agent]) => showTerminal(window, agent) },
+    closeAgent: { offers: any, run: (agents) => closeAgents(window, agents) },
+    reopenAgent: { offers: 'archived', run: ([agent]) => reopenAgent(window, agent) },
+
+    openShell: {
+      offers: any,
+      run: async ([{ name, cwd }]) =>
+        vscode.window.createTerminal({ name: t('shell.name', { name }), cwd }).show(),
+    },
+
+    openWindow: {
+      offers: any,
+      run: async ([{ cwd }]) =>
+        vscode.commands.executeCommand('vscode.openFolder', vscode.Uri.file(cwd), { forceNewWindow: true }),
+    },
+
+    promptAgent: {
+      offers: (agent) => agent.acceptsPrompts,
+      async run([{ id, name }]) {
+        const text = await ask(t('prompt.title', { name }));
+        if (text) await engine.call('turns.send', { agentId: id, text });
+      },
+    },
+
+    renameAgent: {
+      offers: any,
+      async run([agent]) {
+        const name = await ask(t('field.name'), agent.name);
+        if (!name) return;
+        await engine.call('agents.update', { id: agent.id, name });
+
+        // Only the active terminal can be renamed.
+        const terminal = terminals.get(agent.pid);
+        terminal?.show(true);
+        if (terminal)
+          await vscode.commands.executeCommand('workbench.action.terminal.renameWithArg', { name });
+      },
+    },
+
+    renameBranch: {
+      offers: (agent) => agent.worktree !== null,
+      async run([{ id, worktree }]) {
+        const branch = await ask(t('field.branch'), worktree?.branch);
+        if (branch) await engine.call('agents.update', { id, branch });
+      },
+    },
+
+    changeProfile: {
+      offers: any,
+      async run([{ id }]) {
+        const { profiles } = await engine.call('agents.propose', {});
+        const profile = await vscode.window.showQuickPick(profiles, { title: t('profile.fromNextStart') });
+        if (profile) await engine.call('agents.update', { id, profile });
+      },
+    },
+  };
+}
+
+export async function showTerminal({ engine, terminals, t }: MusterWindow, agent: Agent): Promise<void> {
+  const terminal = terminals.get(agent.pid);
+  if (terminal) terminal.show();
+  else if (agent.pid !== null) vscode.window.setStatusBarMessage(t('terminal.elsewhere'), 4000);
+  if (agent.unread) await engine.call('agents.update', { id: agent.id, unread: false });
+}
+
+async function closeAgents({ engine, t }: MusterWindow, agents: Agent[]): Promise<void> {
+  const busy = agents.filter(({ status, lastTurn }) => status === 'working' || lastTurn?.endedAt === null);
+  if (busy.length > 0) {
+    const question = t('close.question', { count: busy.length, name: busy[0]?.name ?? '' });
+    const options = { modal: true, detail: t('close.detail', { count: busy.length }) };
+    if (!(await vscode.window.showWarningMessage(plain(question), options, t('close.confirm')))) return;
+  }
+
+  const results = await Promise.allSettled(agents.map(({ id }) => engine.call('agents.close', { id })));
+  for (const result of results) if (result.status === 'rejected') throw result.reason;
+}
+
+async function reopenAgent(
+  window: MusterWindow,
+  { id, name }: Pick<Agent, 'id' | 'name'>,
+  fresh = false,
+): Promise<void> {
+  const { engine, t } = window;
+  try {
+    const { agent } = await engine.call('agents.reopen', { id, fresh });
+    await showTerminal(window, agent);
+  } catch (error) {
+    if (!(error instanceof MusterError) || error.details?.offer !== 'fresh') throw error;
+    const message = `${name}: ${t('archive.failed', { reason: describeFailure(t, error).message })}`;
+    if (await vscode.window.showErrorMessage(plain(message), t('archive.fresh'))) {
+      await reopenAgent(window, { id, name }, true);
+    }
+  }
+}

@@ -1,0 +1,48 @@
+import * as vscode from 'vscode';
+import type { Log } from '../agents/host';
+import type { Engine } from '../engine/engine';
+import { describeFailure, type Translate } from '../locale/translator';
+import { MusterError } from '../protocol/errors';
+import type { EditorTerminals } from './terminals';
+
+/** What the editor's doors to Muster share. */
+export type MusterWindow = {
+  engine: Engine;
+  terminals: EditorTerminals;
+  t: Translate;
+  log: WindowLog;
+};
+
+export type WindowLog = Log & { show(): void };
+
+/** A notification turns `[label](command:…)` into a link that runs it, so others' text must hold none. */
+export const plain = (text: string) => text.replaceAll('](', ']\u200b(');
+
+/** Labels in lists and the status bar turn `$(name)` into an icon. */
+export const noIcons = (text: string) => text.replaceAll('$(', '\\$(');
+
+export function showError(t: Translate, error: unknown): void {
+  void vscode.window.showErrorMessage(plain(describeFailure(t, error).message));
+}
+
+export function createLog(channel: vscode.LogOutputChannel, t: Translate): WindowLog {
+  let lastStoreFailure: string | undefined;
+
+  return {
+    show: () => channel.show(),
+    info: (message) => channel.info(message),
+    error(error) {
+      if (!(error instanceof MusterError))
+        return channel.error(error instanceof Error ? error : String(error));
+
+      const { message } = describeFailure(t, error);
+      if (message === lastStoreFailure || error.key === 'store.closed') return;
+      channel.error(message);
+
+      // Nothing is being saved, which the user must know. It would repeat at every event.
+      if (error.code !== 'storage-failed') return;
+      lastStoreFailure = message;
+      showError(t, error);
+    },
+  };
+}

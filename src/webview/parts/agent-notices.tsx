@@ -1,0 +1,41 @@
+import type { Agent } from '../../protocol/agents';
+import { useAttempt } from '../hooks';
+import { call, t } from '../host';
+import { LinkButton } from './controls';
+import { ErrorLine, Notice } from './notice';
+
+/** What stands in an agent's way, with the way out. */
+export function AgentNotices({ agent }: { agent: Agent }) {
+  const { id, statusDetail, worktreeGone, queueHeld, queued } = agent;
+  const attempt = useAttempt();
+
+  return (
+    <>
+      {statusDetail && (
+        <Notice icon="info" warning>
+          {t(`detail.${statusDetail}`)}
+        </Notice>
+      )}
+      {worktreeGone && (
+        <Notice icon="warning" warning>
+          {t('card.worktreeGone')}{' '}
+          <LinkButton
+            disabled={attempt.busy}
+            onClick={() => attempt.run(() => call('agents.isolate', { id }))}
+          >
+            {t('card.newWorktree')}
+          </LinkButton>
+        </Notice>
+      )}
+      {queueHeld && queued > 0 && (
+        <Notice icon="debug-pause">
+          {t('queue.held', { count: queued })}{' '}
+          <LinkButton onClick={() => attempt.run(() => call('agents.update', { id, queueHeld: false }))}>
+            {t('queue.release')}
+          </LinkButton>
+        </Notice>
+      )}
+      <ErrorLine failure={attempt.failure} />
+    </>
+  );
+}

@@ -1,0 +1,131 @@
+// The only file that knows the toolkit, which is no longer maintained.
+import {
+  provideVSCodeDesignSystem,
+  vsCodeBadge,
+  vsCodeButton,
+  vsCodeCheckbox,
+  vsCodeTextArea,
+  vsCodeTextField,
+} from '@vscode/webview-ui-toolkit';
+import { type ComponentChildren, h } from 'preact';
+
+provideVSCodeDesignSystem().register(
+  vsCodeBadge(),
+  vsCodeButton(),
+  vsCodeCheckbox(),
+  vsCodeTextArea(),
+  vsCodeTextField(),
+);
+
+const element = (tag: string, props: object, ...children: ComponentChildren[]) =>
+  h(tag, props as never, ...children);
+
+export function Icon({ name, spin }: { name: string; spin?: boolean }) {
+  return <span class={`codicon codicon-${name}${spin ? ' codicon-modifier-spin' : ''}`} aria-hidden="true" />;
+}
+
+type Pressable = { onClick(event: MouseEvent): void; disabled?: boolean };
+
+/** A click on a control is not also a click on the row that holds it, and a disabled control takes none. */
+const pressing = ({ onClick, disabled = false }: Pressable) => ({
+  disabled,
+  onClick(event: MouseEvent) {
+    event.stopPropagation();
+    if (!disabled) onClick(event);
+  },
+});
+
+export function Button(
+  props: Pressable & { children: ComponentChildren; secondary?: boolean; danger?: boolean; title?: string },
+) {
+  const appearance = props.secondary ? 'secondary' : 'primary';
+  return element(
+    'vscode-button',
+    { ...pressing(props), appearance, title: props.title, class: props.danger ? 'danger' : undefined },
+    props.children,
+  );
+}
+
+export function IconButton(props: Pressable & { icon: string; label: string }) {
+  const { icon, label } = props;
+  return element(
+    'vscode-button',
+    { ...pressing(props), appearance: 'icon', title: label, 'aria-label': label },
+    <Icon name={icon} />,
+  );
+}
+
+export function LinkButton(props: Pressable & { children: ComponentChildren; title?: string }) {
+  return (
+    <button type="button" class="link" title={props.title} {...pressing(props)}>
+      {props.children}
+    </button>
+  );
+}
+
+export const Badge = ({ count }: { count: number }) => element('vscode-badge', {}, count);
+
+export function Checkbox({
+  label,
+  checked,
+  onChange,
+}: {
+  label: string;
+  checked: boolean;
+  onChange(checked: boolean): void;
+}) {
+  const changed = (event: Event) => {
+    const now = (event.target as HTMLInputElement).checked;
+    if (now !== checked) onChange(now);
+  };
+  return element('vscode-checkbox', { checked, onchange: changed }, label);
+}
+
+type Field = {
+  label: string;
+  /** Without this, the label is the placeholder. */
+  showLabel?: boolean;
+  value: string;
+  onInput(value: string): void;
+  /** Enter, or in a text area Enter without Shift. */
+  onEnter?(): void;
+  onEscape?(): void;
+};
+
+function field(
+  tag: string,
+  { label, showLabel, value, onInput, onEnter, onEscape }: Field,
+  props: object,
+  extra?: ComponentChildren,
+) {
+  function onKeyDown(event: KeyboardEvent): void {
+    // Enter also confirms what an input method has composed.
+    if (event.isComposing) return;
+    if (event.key === 'Escape') onEscape?.();
+    if (event.key !== 'Enter' || event.shiftKey || !onEnter) return;
+    event.preventDefault();
+    onEnter();
+  }
+
+  return element(
+    tag,
+    {
+      ...{ ...props, value, onKeyDown },
+      class: showLabel ? 'field' : 'field unlabelled',
+      placeholder: showLabel ? undefined : label,
+      onInput: (event: Event) => onInput((event.target as HTMLInputElement).value),
+    },
+    // The toolkit overwrites `aria-label`, so the name comes from a label that may be hidden.
+    label,
+    extra,
+  );
+}
+
+export function TextField(props: Field & { icon?: string }) {
+  const icon = props.icon && <span slot="start" class={`codicon codicon-${props.icon}`} aria-hidden="true" />;
+  return field('vscode-text-field', props, {}, icon);
+}
+
+export function TextArea(props: Field & { rows: number }) {
+  return field('vscode-text-area', props, { rows: props.rows, resize: 'vertical' });
+}

@@ -1,0 +1,110 @@
+import type { Agent } from '../../protocol/agents';
+import type { AgentCommand } from '../../protocol/view';
+import { lastPart } from '../format';
+import { useAttempt } from '../hooks';
+import { call, t } from '../host';
+import { AgentNotices } from '../parts/agent-notices';
+import { Icon, IconButton } from '../parts/controls';
+import { ErrorLine } from '../parts/notice';
+import { Portrait } from '../parts/portrait';
+import { Queue } from '../parts/queue';
+import { ReopenButton, ReopenFailure } from '../parts/reopen';
+import { Status } from '../parts/status';
+
+type Props = { agent: Agent; selected: boolean; showProject: boolean; onSelect(event: MouseEvent): void };
+
+export function Card({ agent, selected, showProject, onSelect }: Props) {
+  const { id, name, worktree, lastTurn, queued } = agent;
+  const attempt = useAttempt();
+  const run = (command: AgentCommand) => () => call('editor.runOn', { command, agentIds: [id] });
+  const menu = {
+    webviewSection: 'agent',
+    agentIds: [id],
+    hasBranch: worktree !== null,
+    preventDefaultContextMenuItems: true,
+  };
+  const place = worktree?.branch ?? lastPart(agent.cwd);
+
+  return (
+    <li
+      class={selected ? 'card selected' : 'card'}
+      data-agent={id}
+      data-vscode-context={JSON.stringify(menu)}
+    >
+      <Portrait id={id} />
+      <div class="card-body">
+        <div class="line">
+          <button
+            type="button"
+            class="card-name clipped"
+            dir="auto"
+            aria-pressed={selected}
+            title={name}
+            onClick={onSelect}
+          >
+            {name}
+          </button>
+          <Status agent={agent} />
+        </div>
+
+        <div class="line muted place">
+          <Icon name={worktree ? 'git-branch' : 'folder'} />
+          <bdi class="clipped grow">
+            {showProject && worktree ? `${lastPart(agent.project)} · ${place}` : place}
+          </bdi>
+          <span class="card-actions">
+            {lastTurn?.endedAt === null && (
+              <IconButton
+                icon="debug-stop"
+                label={t('card.stop')}
+                onClick={() => attempt.run(() => call('turns.stop', { id: lastTurn.id }))}
+              />
+            )}
+            <IconButton icon="terminal" label={t('card.shell')} onClick={run('openShell')} />
+            <IconButton icon="ellipsis" label={t('card.more')} onClick={openMenu} />
+            <IconButton icon="close" label={t('card.close')} onClick={run('closeAgent')} />
+          </span>
+        </div>
+
+        <LastTurn agent={agent} />
+        <div class="card-extras">
+          <AgentNotices agent={agent} />
+          {queued > 0 && selected && <Queue agentId={id} />}
+          {queued > 0 && !selected && !agent.queueHeld && (
+            <p class="line muted">
+              <Icon name="watch" />
+              {t('queue.count', { count: queued })}
+            </p>
+          )}
+          {agent.state === 'restorable' && (
+            <>
+              <ReopenButton id={id} />
+              <ReopenFailure id={id} />
+            </>
+          )}
+          <ErrorLine failure={attempt.failure} />
+        </div>
+      </div>
+    </li>
+  );
+}
+
+function LastTurn({ agent: { lastTurn, unread } }: { agent: Agent }) {
+  if (!lastTurn) return null;
+  const { state, error, reply, text, source, stopRequested, endedAt } = lastTurn;
+  const prompt = text || t(source === 'cli' ? 'turn.byCli' : 'turn.typed');
+  const shown = stopRequested && endedAt === null ? t('turn.stopping') : (error ?? reply ?? prompt);
+  return (
+    <p class={`last-turn ${state === 'failed' ? 'failed' : unread ? '' : 'muted'}`} dir="auto">
+      {shown}
+    </p>
+  );
+}
+
+/** The editor shows a card's menu on a right click, so the button makes one. */
+function openMenu({ currentTarget }: MouseEvent): void {
+  const { left, bottom } = (currentTarget as HTMLElement).getBoundingClientRect();
+  currentTarget?.dispatchEvent(
+    new MouseEvent('contextmenu', { bubbles: true, clientX: left, clientY: bottom }),
+  );
+}

@@ -1,0 +1,108 @@
+import type { Agent, Scope } from '../../protocol/agents';
+import { useAttempt, useKept, useWatch } from '../hooks';
+import { call, t } from '../host';
+import { Composer } from '../parts/composer';
+import { Button, IconButton, LinkButton } from '../parts/controls';
+import { ErrorLine } from '../parts/notice';
+import { Archive } from './archive';
+import { Card } from './card';
+import { Section } from './section';
+import { useSelection } from './selection';
+import './sidebar.css';
+
+export function Sidebar({ hasFolder }: { hasFolder: boolean }) {
+  const [scope, setScope] = useKept<Scope>('scope', 'window');
+  const { result: roster, failure } = useWatch('agents.roster', { scope });
+  const { selected, select, clear } = useSelection(roster ?? []);
+
+  if (failure)
+    return (
+      <div class="inset">
+        <ErrorLine failure={failure} />
+      </div>
+    );
+  if (!roster) return null;
+
+  const scopeSwitch = hasFolder && (
+    <LinkButton title={t('scope.switch')} onClick={() => setScope(scope === 'all' ? 'window' : 'all')}>
+      {t(`scope.${scope}`)}
+    </LinkButton>
+  );
+
+  return (
+    <main class="sidebar">
+      <Section name="roster" title={t('roster.title')} count={roster.length} actions={scopeSwitch}>
+        <div class="scroller">
+          {roster.some(({ state }) => state === 'restorable') && <RestoreOffer />}
+          {roster.length === 0 && <Welcome />}
+          <ul aria-label={t('roster.title')}>
+            {roster.map((agent) => (
+              <Card
+                key={agent.id}
+                agent={agent}
+                selected={selected.includes(agent)}
+                showProject={scope === 'all' || !hasFolder}
+                onSelect={(event) => select(agent.id, event)}
+              />
+            ))}
+          </ul>
+        </div>
+        {selected.length > 0 && <Dock agents={selected} onClear={clear} />}
+      </Section>
+      <Archive scope={scope} />
+    </main>
+  );
+}
+
+function Welcome() {
+  return (
+    <div class="welcome">
+      <p>{t('welcome.text')}</p>
+      <Button onClick={() => call('editor.run', { command: 'newAgent' })}>{t('new.title')}</Button>
+      <p class="muted">{t('welcome.promise')}</p>
+    </div>
+  );
+}
+
+function RestoreOffer() {
+  const attempt = useAttempt();
+  // Restore Team is for this window's project, whatever the roster shows.
+  const own = useWatch('agents.roster', { scope: 'window' }).result ?? [];
+  const count = own.filter(({ state }) => state === 'restorable').length;
+  if (count === 0) return null;
+
+  return (
+    <div class="restore" role="status">
+      <p>{t('restore.offer', { count })}</p>
+      <Button
+        disabled={attempt.busy}
+        onClick={() => attempt.run(() => call('editor.run', { command: 'restoreTeam' }))}
+      >
+        {t(attempt.busy ? 'restore.busy' : 'restore.button')}
+      </Button>
+    </div>
+  );
+}
+
+function Dock({ agents, onClear }: { agents: Agent[]; onClear(): void }) {
+  const listening = agents.filter(({ acceptsPrompts }) => acceptsPrompts);
+  const closeAll = () =>
+    call('editor.runOn', { command: 'closeAgent', agentIds: agents.map(({ id }) => id) });
+
+  return (
+    <div class="dock">
+      {agents.length > 1 && (
+        <div class="line">
+          <span class="grow clipped">{t('selection.count', { count: agents.length })}</span>
+          <LinkButton onClick={closeAll}>{t('selection.close')}</LinkButton>
+          <IconButton icon="clear-all" label={t('selection.clear')} onClick={onClear} />
+        </div>
+      )}
+      {listening.length > 0 ? (
+        <Composer agents={listening} rows={2} />
+      ) : (
+        <p class="muted">{t('composer.terminalOnly')}</p>
+      )}
+    </div>
+  );
+}

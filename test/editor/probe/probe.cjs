@@ -1,0 +1,41 @@
+// Another extension, through which tests reach Muster's public API and the window's terminals.
+const { createServer } = require('node:http');
+const { join } = require('node:path');
+const { json } = require('node:stream/consumers');
+const vscode = require('vscode');
+
+async function terminals() {
+  const pids = await Promise.all(vscode.window.terminals.map((terminal) => terminal.processId));
+  return vscode.window.terminals.map((terminal, index) => ({ terminal, pid: pids[index] }));
+}
+
+exports.activate = async () => {
+  const muster = await vscode.extensions.getExtension('muster.muster')?.activate();
+  const requests = {
+    call: (name, input) => muster.call(name, input),
+    command: (...args) => void vscode.commands.executeCommand(...args),
+    setting: (key, value) => vscode.workspace.getConfiguration().update(key, value, true),
+    terminals: async () => (await terminals()).map(({ terminal, pid }) => ({ name: terminal.name, pid })),
+    type: async (pid, keys) =>
+      (await terminals()).find((each) => each.pid === pid).terminal.sendText(keys, false),
+    pid: () => process.pid,
+    async select(path, from, to) {
+      await vscode.window.showTextDocument(vscode.Uri.file(path), {
+        selection: new vscode.Range(...from, ...to),
+      });
+    },
+    diagnose(path, line, message) {
+      const diagnostic = new vscode.Diagnostic(new vscode.Range(line, 0, line, 5), message);
+      vscode.languages.createDiagnosticCollection().set(vscode.Uri.file(path), [diagnostic]);
+    },
+  };
+
+  createServer(async (request, response) => {
+    const [name, ...args] = await json(request);
+    try {
+      response.end(JSON.stringify({ result: await requests[name](...args) }));
+    } catch ({ message, code, details }) {
+      response.end(JSON.stringify({ error: { message, code, details } }));
+    }
+  }).listen(join(process.env.MUSTER_PROBES, `${process.pid}.sock`));
+};
