@@ -27,7 +27,13 @@ function bridges() {
 /** Builds all that runs without the editor. */
 export async function bundleEngine() {
   await Promise.all([
-    bundle({ platform: 'node', entryPoints: { 'snapshot-worker': 'src/storage/snapshot-worker.ts', 'mcp-server': 'src/gateway/mcp-server.ts' } }),
+    bundle({
+      platform: 'node',
+      entryPoints: {
+        'snapshot-worker': 'src/storage/snapshot-worker.ts',
+        'mcp-server': 'src/gateway/mcp-server.ts',
+      },
+    }),
     // Claude Code reads a mod's calls from its source, so these keep their names.
     bundle({
       platform: 'node',

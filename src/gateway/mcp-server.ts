@@ -11,10 +11,18 @@ export type McpTool = {
   answer(input: unknown): Promise<{ text: string; isError: boolean }>;
 };
 
-export function serveMcp(tools: McpTool[], request: IncomingMessage, response: ServerResponse, body: unknown) {
+export function serveMcp(
+  tools: McpTool[],
+  request: IncomingMessage,
+  response: ServerResponse,
+  body: unknown,
+) {
   const handler = createMcpHandler(() => {
     // Told that the list can change, a client would hold a stream open for the news.
-    const server = new McpServer({ name: 'muster', version: '1' }, { capabilities: { tools: { listChanged: false } } });
+    const server = new McpServer(
+      { name: 'muster', version: '1' },
+      { capabilities: { tools: { listChanged: false } } },
+    );
     for (const { name, description, input, answer } of tools) {
       server.registerTool(name, { description, inputSchema: input }, async (given) => {
         const { text, isError } = await answer(given);

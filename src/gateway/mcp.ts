@@ -7,7 +7,11 @@ import type { Route } from './requests';
 export type ServedTool = Omit<McpTool, 'answer'> & { run(input: never): Promise<unknown> };
 
 /** Serves each caller its own tools over MCP. It keeps no session, so any window can answer. */
-export function mcpRoute<Caller>(toolsOf: (caller: Caller) => ServedTool[], assets: string, t: Translate): Route<Caller> {
+export function mcpRoute<Caller>(
+  toolsOf: (caller: Caller) => ServedTool[],
+  assets: string,
+  t: Translate,
+): Route<Caller> {
   const bundle = join(assets, 'mcp-server.js');
 
   const answering = (tool: ServedTool): McpTool => ({

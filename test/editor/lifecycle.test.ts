@@ -22,7 +22,7 @@ describe('an agent’s life, by clicks', () => {
     await shows(page.locator('.statusbar'), '0 working, 1 waiting');
     await shows(window.terminal, 'Do you want to proceed');
     await page.keyboard.press('1');
-    await shows(card, 'Written.');
+    await shows(card.locator('.last-turn'), /^Written\.$/);
 
     const [agent] = (await window.call('agents.list', {})).items;
     assert.equal(read(agent.cwd, 'word.txt'), 'marmalade\n');
@@ -40,7 +40,7 @@ describe('an agent’s life, by clicks', () => {
       .getByRole('textbox', { name: `Prompt ${agent.name}` })
       .fill('What was the word? [[say You said marmalade.]]');
     await page.keyboard.press('Enter');
-    await shows(card, 'You said marmalade.');
+    await shows(card.locator('.last-turn'), /^You said marmalade\.$/);
 
     assert.match(model.requests.at(-1).text, /Write down the secret word: marmalade[\s\S]*Written\./);
     const reopened = await window.get(agent);

@@ -60,11 +60,7 @@ export function makeRepository(folder, branch = 'main') {
 }
 
 /** Resolves to the first truthy result of `probe`. A failure shows what `describe` returns at that moment. */
-export async function until(
-  probe,
-  describe = () => '',
-  timeoutMs = PATIENCE_MS,
-) {
+export async function until(probe, describe = () => '', timeoutMs = PATIENCE_MS) {
   const deadline = Date.now() + timeoutMs;
   for (;;) {
     const result = await probe();

@@ -111,11 +111,12 @@ function field(
     tag,
     {
       ...{ ...props, value, onKeyDown },
+      'aria-label': label,
       class: showLabel ? 'field' : 'field unlabelled',
       placeholder: showLabel ? undefined : label,
       onInput: (event: Event) => onInput((event.target as HTMLInputElement).value),
     },
-    // The toolkit overwrites `aria-label`, so the name comes from a label that may be hidden.
+    // The toolkit overwrites `aria-label`, at first with this text, which may be hidden.
     label,
     extra,
   );

@@ -30,7 +30,10 @@ async function main() {
   const page = await browser.newPage();
 
   const { promise: exited, resolve } = withResolvers();
-  await page.exposeFunction('codeAutomationLog', (_type, [line]) => String(line).startsWith(REPORT) && console.log(line.slice(REPORT.length)));
+  await page.exposeFunction(
+    'codeAutomationLog',
+    (_type, [line]) => String(line).startsWith(REPORT) && console.log(line.slice(REPORT.length)),
+  );
   await page.exposeFunction('codeAutomationExit', resolve);
 
   // The tests run against what was packaged, and not against the checkout.

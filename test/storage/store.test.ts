@@ -1,0 +1,216 @@
+import assert from 'node:assert/strict';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import fs, { appendFileSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { mock } from 'node:test';
+import { tryAcquire } from '../../src/storage/lock';
+import { afterTest, scratchFolder, until } from '../support/scratch';
+import { addNote, NOTES, noteIds, openStore } from './open';
+
+async function open(folder, more) {
+  const store = await openStore(folder, more);
+  afterTest(() => store.close().catch(() => {}));
+  return store;
+}
+
+async function storeWith(...ids) {
+  const folder = scratchFolder();
+  const store = await openStore(folder);
+  for (const id of ids) await addNote(store, id);
+  await store.close();
+  return folder;
+}
+
+const storeFiles = (folder) => readdirSync(join(folder, 'store')).filter((name) => name.includes('.'));
+const journal = (folder) =>
+  join(
+    folder,
+    'store',
+    storeFiles(folder).findLast((name) => name.startsWith('journal')),
+  );
+const contents = (folder) =>
+  storeFiles(folder).map((name) => [name, readFileSync(join(folder, 'store', name))]);
+
+function startWriter(folder, name, count, onAcknowledged) {
+  const args = ['--require', 'tsx/cjs', join(__dirname, 'writer.ts'), folder, name, String(count)];
+  const child = spawn(process.execPath, args, { stdio: ['ignore', 'pipe', 'inherit'] });
+  createInterface(child.stdout).on('line', (line) => onAcknowledged(line, child));
+  return once(child, 'close');
+}
+
+describe('the store', () => {
+  it('keeps every commit of four processes that write and compact at once', async () => {
+    const folder = scratchFolder();
+    const exits = await Promise.all(
+      ['p', 'q', 'r', 's'].map((name) => startWriter(folder, name, 250, () => {})),
+    );
+
+    assert.deepEqual(
+      exits.map(([code]) => code),
+      [0, 0, 0, 0],
+    );
+    assert.equal(noteIds(await open(folder)).length, 2000);
+    assert.ok(storeFiles(folder).includes('snapshot.sqlite'));
+  });
+
+  it('keeps each acknowledged commit, whole, when writers are killed', async () => {
+    const folder = scratchFolder();
+    const acknowledged = [];
+    const killAfter = (count) =>
+      startWriter(folder, `k${count}`, 100_000, (line, child) => {
+        acknowledged.push(line);
+        if (line.endsWith(`-${count}`)) child.kill('SIGKILL');
+      });
+    for (const counts of [
+      [3, 140],
+      [61, 270],
+      [17, 99],
+    ])
+      await Promise.all(counts.map(killAfter));
+
+    const store = await open(folder);
+    const ids = new Set(noteIds(store));
+    for (const name of acknowledged) assert.ok(ids.has(`${name}-a`), name);
+    for (const id of ids) assert.ok(ids.has(id.replace(/-a$/, '-b')), `${id} is half applied`);
+    assert.deepEqual(store.read.all('PRAGMA integrity_check'), [{ integrity_check: 'ok' }]);
+  });
+
+  it('tells another window which tables changed, without being asked', async () => {
+    const folder = scratchFolder();
+    const [here, there] = [await open(folder), await open(folder)];
+    const heard = [];
+    there.onChange((changed) => heard.push([changed('notes'), changed('other')]));
+
+    await addNote(here, 'a');
+    await until(() => heard.length > 0);
+    assert.deepEqual([heard, noteIds(there)], [[[true, false]], ['a']]);
+  });
+
+  it('writes nothing for a transaction that throws, awaits or changes nothing', async () => {
+    const folder = await storeWith('a');
+    const store = await open(folder);
+    const before = contents(folder);
+
+    await assert.rejects(
+      store.write((tx) => ['b', 'a'].map((id) => tx.insert('notes', { id, body: '' }))),
+      { code: 'storage-failed' },
+    );
+    await assert.rejects(store.write(async (tx) => tx.insert('notes', { id: 'c', body: '' })));
+    await store.write((tx) => tx.update('notes', 'a', { body: '' }));
+    assert.deepEqual([noteIds(store), contents(folder)], [['a'], before]);
+  });
+
+  it('rolls memory and the journal back when the disk fails to sync', async () => {
+    const folder = await storeWith('a');
+    const store = await open(folder);
+    const failing = mock.method(fs, 'fdatasyncSync', () => assert.fail('EIO: i/o error'));
+    await assert
+      .rejects(addNote(store, 'lost'), { code: 'storage-failed' })
+      .finally(() => failing.mock.restore());
+
+    assert.deepEqual(noteIds(store), ['a']);
+    assert.deepEqual(noteIds(await open(folder)), ['a']);
+  });
+
+  it('gives up after five seconds behind a lock that is held', async () => {
+    const store = await open(scratchFolder(), { onError() {} });
+    const release = tryAcquire(store.lockPath('store'));
+    await assert.rejects(addNote(store, 'a'), { key: 'store.locked' }).finally(release);
+    await addNote(store, 'a');
+  });
+
+  it('drops a torn tail, and writes over it', async () => {
+    const folder = await storeWith('a');
+    appendFileSync(journal(folder), `0badf00d {"number":3,"writes":[["${'x'.repeat(500)}`);
+
+    await addNote(await open(folder), 'b');
+    assert.deepEqual(noteIds(await open(folder)), ['a', 'b']);
+  });
+
+  for (const [place, at, survivors] of [
+    ['before the tail', (bytes) => bytes.indexOf('"b"') + 1, ['a']],
+    ['in the last newline', (bytes) => bytes.length - 1, ['a', 'b']],
+  ]) {
+    it(`keeps the files aside and says so, after a flipped byte ${place}`, async () => {
+      const folder = await storeWith('a', 'b', 'c');
+      const [path, bytes] = [journal(folder), readFileSync(journal(folder))];
+      bytes[at(bytes)] ^= 1;
+      writeFileSync(path, bytes);
+
+      const damage = [];
+      const store = await open(folder, { onDamage: (found) => damage.push(found) });
+      assert.deepEqual(noteIds(store), survivors);
+      assert.equal(damage.length, 1);
+      assert.deepEqual(readFileSync(join(damage[0].keptIn, readdirSync(damage[0].keptIn)[0])), bytes);
+
+      await addNote(store, 'd');
+      assert.deepEqual(noteIds(await open(folder)), [...survivors, 'd']);
+    });
+  }
+
+  it('says so when its snapshot is missing', async () => {
+    const folder = await storeWith('a');
+    const store = await openStore(folder);
+    await store.compact();
+    await store.close();
+    rmSync(join(folder, 'store', 'snapshot.sqlite'));
+
+    const damage = [];
+    await open(folder, { onDamage: (found) => damage.push(found.reason) });
+    assert.deepEqual(damage, ['transaction 1 is missing']);
+  });
+
+  it('keeps what is written during a compaction, and shrinks the journal', async () => {
+    const folder = scratchFolder();
+    const [here, there] = [await open(folder), await open(folder)];
+    await addNote(here, 'a', 'x'.repeat(100_000));
+
+    await Promise.all([here.compact(), addNote(there, 'b'), addNote(here, 'c')]);
+    assert.ok(statSync(journal(folder)).size < 1000);
+    assert.equal(storeFiles(folder).length, 2);
+    assert.deepEqual(noteIds(await open(folder)), ['a', 'b', 'c']);
+  });
+
+  describe('with a newer schema', () => {
+    const newer = { migrations: [NOTES, 'ALTER TABLE notes ADD COLUMN pinned INTEGER NOT NULL DEFAULT 0;'] };
+
+    it('migrates, after a backup that the older version opens', async () => {
+      const folder = await storeWith('a');
+      assert.deepEqual((await open(folder, newer)).read.all('SELECT id, pinned FROM notes'), [
+        { id: 'a', pinned: 0 },
+      ]);
+
+      const elsewhere = scratchFolder();
+      const [backup] = readdirSync(join(folder, 'backups'));
+      fs.cpSync(join(folder, 'backups', backup), join(elsewhere, 'store', 'snapshot.sqlite'));
+      assert.deepEqual(noteIds(await open(elsewhere)), ['a']);
+    });
+
+    it('changes nothing if a later script fails', async () => {
+      const folder = await storeWith('a');
+      const before = contents(folder);
+      await assert.rejects(openStore(folder, { migrations: [...newer.migrations, 'NOT SQL'] }), {
+        key: 'store.migrationFailed',
+      });
+      assert.deepEqual(contents(folder), before);
+    });
+
+    for (const compacted of [false, true]) {
+      it(`is refused untouched, by an open window too, ${compacted ? 'after' : 'before'} a compaction`, async () => {
+        const folder = await storeWith('a');
+        const old = await open(folder, { onError() {} });
+        const upgraded = await open(folder, newer);
+        if (compacted) await upgraded.compact();
+
+        const before = contents(folder);
+        const backup = join(folder, 'backups', readdirSync(join(folder, 'backups'))[0]);
+        const refusal = { code: 'storage-failed', key: 'store.newer', params: { backup } };
+        await assert.rejects(addNote(old, 'b'), refusal);
+        await assert.rejects(openStore(folder), refusal);
+        assert.deepEqual(contents(folder), before);
+      });
+    }
+  });
+});
