@@ -27,6 +27,7 @@ export function createPrompter(report: (event: RunEvent) => void, lookAgain: () 
   return {
     add({ turnId, text, steer }: PromptOrder): void {
       pending.push({ turnId, text: asPlainText(text), steer });
+      lookAgain();
     },
 
     /** Gives back the prompts that the CLI has not been given: these, or all. */

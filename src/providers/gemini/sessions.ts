@@ -66,15 +66,24 @@ export async function prepareResume(
 ): Promise<void> {
   const folder = await real(cwd);
   const store = (await listStores(env)).find((each) => relative(each.cwd, folder) === '');
-  if (store && (await conversationsIn(store, id)).length > 0) return;
+  const present = store ? await conversationsIn(store, id) : [];
 
-  for (const source of transcript ? [transcript.original, transcript.copy] : []) {
-    if (!transcript || (await readTranscript(source))?.id !== id) continue;
-    const chats = join(store?.path ?? (await createStore(env, folder)), 'chats');
-    await mkdir(chats, { recursive: true, mode: 0o700 });
-    return copyFile(source, join(chats, basename(transcript.original)));
+  const kept = transcript && (await firstWith(id, [transcript.original, transcript.copy]));
+  // An agent that returns from another folder has said more since it left this one.
+  if (present.some(({ updatedAt }) => !kept || updatedAt >= kept.updatedAt)) return;
+  if (!kept) throw new MusterError('launch-failed', 'conversation.gone', {}, { offer: 'fresh' });
+
+  const chats = join(store?.path ?? (await createStore(env, folder)), 'chats');
+  await mkdir(chats, { recursive: true, mode: 0o700 });
+  await copyFile(kept.path, join(chats, basename(transcript.original)));
+}
+
+async function firstWith(id: string, paths: string[]) {
+  for (const path of paths) {
+    const found = await readTranscript(path);
+    if (found?.id === id) return { ...found, path };
   }
-  throw new MusterError('launch-failed', 'conversation.gone', {}, { offer: 'fresh' });
+  return undefined;
 }
 
 /** The CLI goes by its register of folders, and else takes over any store that names the folder. */

@@ -21,12 +21,21 @@ export function connectTerminal(gemini: Gemini, host: BridgeHost): void {
   const latestUi = watchUi(gemini, lookAgain);
   const prompter = createPrompter(report, lookAgain);
   const approvals = createApprovals(report);
-  const turns = watchTurns(gemini, prompter, { report, lookAgain, beforeTurn: reportSession });
+  const turns = watchTurns(gemini, prompter, {
+    report,
+    lookAgain,
+    beforeTurn: reportSession,
+    // An order to stop stands until Muster has heard of the end, and must not hit the next turn.
+    afterTurn: () => {
+      stopped = stopWanted;
+    },
+  });
 
   let looking = false;
   let escaping: NodeJS.Timeout | undefined;
   let goodbye: Promise<void> | undefined;
-  let stopWanted = false;
+  let stopWanted: string[] = [];
+  let stopped: string[] = [];
   let started = false;
   let lastSession: string | undefined;
   let lastStatus: string | undefined;
@@ -62,7 +71,7 @@ export function connectTerminal(gemini: Gemini, host: BridgeHost): void {
 
     approvals.mirror(ui);
     prompter.deliver(ui, status?.status === 'idle');
-    if (stopWanted && turns.isStoppable()) pressEscape();
+    if (stopWanted.some((id) => !stopped.includes(id)) && turns.isStoppable()) pressEscape();
   }
 
   function reportStatus(status: Status): void {
@@ -108,11 +117,14 @@ export function connectTerminal(gemini: Gemini, host: BridgeHost): void {
 
   gemini.registerCleanup(async () => goodbye && Promise.race([goodbye, sleep(GOODBYE_WAIT_MS)]));
 
+  // The CLI restarts itself for some settings, and a turn of its last process is over.
+  report({ type: 'ended', outcome: 'interrupted' });
+
   bridge
     .connect(host, {
-      prompt: (order) => prompter.add(order),
+      prompt: prompter.add,
       stop(turnIds) {
-        stopWanted = turnIds.length > 0;
+        stopWanted = turnIds;
         prompter.withdraw(turnIds);
         lookAgain();
       },

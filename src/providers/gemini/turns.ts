@@ -21,10 +21,11 @@ const FAILURES = new Set([
   'agent_execution_stopped',
 ]);
 
-type Listener = { report(event: RunEvent): void; beforeTurn(): void; lookAgain(): void };
+type Listener = { report(event: RunEvent): void; beforeTurn(): void; afterTurn(): void; lookAgain(): void };
 
 /** Follows turns where every prompt passes on its way to the model, whoever submitted it. */
-export function watchTurns(gemini: Gemini, prompter: Prompter, { report, beforeTurn, lookAgain }: Listener) {
+export function watchTurns(gemini: Gemini, prompter: Prompter, listener: Listener) {
+  const { report, beforeTurn, afterTurn, lookAgain } = listener;
   const original = gemini.GeminiClient.prototype.sendMessageStream;
   let current: Turn | undefined;
 
@@ -53,6 +54,7 @@ export function watchTurns(gemini: Gemini, prompter: Prompter, { report, beforeT
       error: outcome === 'failed' ? error : undefined,
     });
     if (outcome !== 'completed') prompter.withdraw();
+    afterTurn();
   }
 
   function note(turn: Turn, { type, value }: StreamEvent): void {
