@@ -1,0 +1,4 @@
+import { conformance } from '../conformance';
+import { geminiRig } from './rig';
+
+conformance(geminiRig);
