@@ -18,7 +18,7 @@ export function mcpRoute<Caller>(
     ...tool,
     async answer(input) {
       try {
-        return { isError: false, text: JSON.stringify((await tool.run(input as never)) ?? {}) };
+        return { isError: false, text: JSON.stringify(asObject(await tool.run(input as never))) };
       } catch (error) {
         return { isError: true, text: describeFailure(t, error).message };
       }
@@ -30,3 +30,7 @@ export function mcpRoute<Caller>(
     return sdk.serveMcp(toolsOf(caller).map(answering), request, response, body);
   };
 }
+
+/** Gemini CLI fails a call whose text is any JSON but an object. */
+const asObject = (result: unknown) =>
+  typeof result === 'object' && !Array.isArray(result) ? (result ?? {}) : { result };

@@ -1,7 +1,8 @@
 import { claude } from './claude';
 import { custom } from './custom';
+import { gemini } from './gemini';
 import type { Provider } from './provider';
 
-export const providers: Provider[] = [claude, custom];
+export const providers: Provider[] = [claude, gemini, custom];
 
 export const findProvider = (id: string | null) => providers.find((provider) => provider.id === id);

@@ -5,7 +5,6 @@ import type { Gemini } from './mod-api';
 const NEEDED: (keyof Gemini)[] = [
   'Config',
   'GeminiClient',
-  'LoadedTrustedFolders',
   'TRUSTED_MCP_SERVER_PRIORITY',
   'uiTelemetryService',
   'parseAndFormatApiError',

@@ -1,6 +1,4 @@
 // What an agent has in a terminal and in a job alike. All of it stays in the CLI's memory.
-import { isAbsolute, join, relative, sep } from 'node:path';
-import type { Handover } from './handover';
 import type { Gemini } from './mod-api';
 
 /** The soul and the memory follow the user's global GEMINI.md, in the system instruction. */
@@ -45,19 +43,4 @@ function watchAdminList({ Config }: Gemini): () => boolean {
     original.call(this, settings);
   };
   return () => listed.length === 0 || listed.includes('muster');
-}
-
-/** Trust is by folder. A worktree gets the user's answer for the same place in its repository. */
-export function shareTrust(
-  { LoadedTrustedFolders }: Gemini,
-  worktree: NonNullable<Handover['worktree']>,
-): void {
-  const original = LoadedTrustedFolders.prototype.isPathTrusted;
-
-  LoadedTrustedFolders.prototype.isPathTrusted = function (path, rules) {
-    const own = original.call(this, path, rules);
-    const inside = relative(worktree.path, path);
-    if (own === false || inside.split(sep)[0] === '..' || isAbsolute(inside)) return own;
-    return original.call(this, join(worktree.project, inside), rules) ?? own;
-  };
 }

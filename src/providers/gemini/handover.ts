@@ -7,6 +7,4 @@ export type Handover = {
   instructions: string;
   /** The user's own NODE_OPTIONS, without the mod. */
   nodeOptions: string | undefined;
-  /** Set in a linked worktree: its root, and the checkout whose trust it shares. */
-  worktree: { path: string; project: string } | undefined;
 };

@@ -1,9 +1,6 @@
-import { realpath } from 'node:fs/promises';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
-import { git } from '../../worktrees/git';
-import { findRepository } from '../../worktrees/repository';
 import { installBridge } from '../install';
 import type { Launch, LaunchContext, ObservedRun, Provider } from '../provider';
 import { HANDOVER_VARIABLE, type Handover } from './handover';
@@ -29,13 +26,12 @@ export const gemini: Provider = {
 };
 
 async function launch(context: LaunchContext, mode: Handover['mode']): Promise<Launch> {
-  const { profile, env, cwd, instructions, shared, assets, resume } = context;
+  const { profile, env, instructions, shared, assets, resume } = context;
   const mod = join(await installBridge(shared, join(assets, 'gemini-mod.mjs'), 'mod.mjs'), 'mod.mjs');
   const handover: Handover = {
     mode,
     instructions: instructions.path,
     nodeOptions: env.NODE_OPTIONS,
-    worktree: await findLinkedWorktree(cwd).catch(() => undefined),
   };
 
   return {
@@ -50,16 +46,6 @@ async function launch(context: LaunchContext, mode: Handover['mode']): Promise<L
       [HANDOVER_VARIABLE]: JSON.stringify(handover),
     },
   };
-}
-
-async function findLinkedWorktree(cwd: string): Promise<Handover['worktree']> {
-  const project = (await findRepository(cwd))?.project;
-  if (!project) return undefined;
-  const path = await realpath(await git(cwd, ['rev-parse', '--show-toplevel']));
-
-  // Any folder can claim to belong to a repository, so the repository must say so too.
-  const listed = (await git(project, ['worktree', 'list', '--porcelain'])).match(/(?<=^worktree ).*/gm);
-  return path !== project && listed?.some((each) => resolve(each) === path) ? { path, project } : undefined;
 }
 
 /** The mod is silent in a build that it does not know, and in the CLI's sandbox, which it does not enter. */

@@ -44,9 +44,6 @@ export type Usage = Partial<
 export type Gemini = {
   Config: { prototype: Config };
   GeminiClient: { prototype: Client };
-  LoadedTrustedFolders: {
-    prototype: { isPathTrusted(path: string, rules?: object): boolean | undefined };
-  };
   TRUSTED_MCP_SERVER_PRIORITY: number;
   uiTelemetryService: { addEvent(event: { usage?: Usage }): void };
   parseAndFormatApiError(error: unknown): string;

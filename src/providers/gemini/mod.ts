@@ -9,7 +9,7 @@ import { isMainThread } from 'node:worker_threads';
 import { reasonOf } from '../../protocol/errors';
 import type { BridgeHost } from '../bridge';
 import { findMainModule, loadBundle } from './bundle';
-import { addInstructions, addTools, shareTrust } from './equip';
+import { addInstructions, addTools } from './equip';
 import { HANDOVER_VARIABLE, type Handover } from './handover';
 import { connectTerminal } from './terminal';
 import { asPlainText } from './words';
@@ -52,7 +52,6 @@ async function attach(handover: Handover): Promise<void> {
   const gemini = await loadBundle(main);
   addInstructions(gemini, await readFile(handover.instructions, 'utf8'));
   addTools(gemini, host.url, host.token);
-  if (handover.worktree) shareTrust(gemini, handover.worktree);
 
   if (handover.mode === 'job') await keepPromptPlain();
   else connectTerminal(gemini, host);

@@ -41,8 +41,9 @@ async function withPartsOnLines(modelUrl) {
 
 export const geminiRig = {
   provider: 'gemini',
-  async profile({ userHome, modelUrl, repo }) {
-    configure(userHome, { 'settings.json': SETTINGS, 'trustedFolders.json': { [repo]: 'TRUST_FOLDER' } });
+  async profile({ userHome, modelUrl, folder }) {
+    // Trust is by folder, and this one holds both the repository and its worktrees.
+    configure(userHome, { 'settings.json': SETTINGS, 'trustedFolders.json': { [folder]: 'TRUST_FOLDER' } });
     return {
       provider: 'gemini',
       command: cliPath('gemini'),

@@ -9,36 +9,20 @@ const approvalOf = (window, agent) =>
   window.until(agent, async () => (await window.call('approvals.list', { agentId: agent.id })).items[0]);
 
 describe('Gemini CLI in a terminal', () => {
-  it('waits at the trust dialog, and gives the first prompt to the CLI that restarts after it', async () => {
+  it('waits at a new worktree’s trust dialog, and gives the first prompt to the CLI that restarts after it', async () => {
     const { window, world, model, onScreen } = await setUp(geminiRig);
-    configure(world.userHome, { 'trustedFolders.json': {} });
+    const trusted = { [world.repo]: 'TRUST_FOLDER' };
+    configure(world.userHome, { 'trustedFolders.json': trusted });
     const agent = await window.create({ profile: 'gemini', prompt: '1 [[call list_colleagues]]' });
 
     await window.reach(agent, { status: 'waiting', statusDetail: 'startup', queued: 1 });
     await onScreen(agent, 'Trust folder');
-    assert.equal(read(world.userHome, '.gemini/trustedFolders.json'), '{}');
+    assert.equal(read(world.userHome, '.gemini/trustedFolders.json'), JSON.stringify(trusted));
 
     world.pty.type(agent.pid, '\r');
     await window.turnWhere(agent, ({ state }) => state === 'completed');
     assert.equal(model.requests.length, 2);
     assert.doesNotMatch(model.requests[1].results[0], /error/);
-  });
-
-  it('does not trust a worktree of a repository that the user distrusts', async () => {
-    const { world, start, onScreen } = await setUp(geminiRig);
-    configure(world.userHome, {
-      'trustedFolders.json': { [world.folder]: 'TRUST_FOLDER', [world.repo]: 'DO_NOT_TRUST' },
-    });
-    await onScreen(await start(), 'This folder is untrusted');
-  });
-
-  it('does not trust a folder that only claims to belong to a trusted repository', async () => {
-    const { window, world } = await setUp(geminiRig);
-    const cwd = join(world.folder, 'download');
-    write(cwd, { '.git': `gitdir: ${join(world.repo, '.git')}\n` });
-
-    const agent = await window.create({ profile: 'gemini', cwd, isolate: false });
-    await window.reach(agent, { status: 'waiting', statusDetail: 'startup' });
   });
 
   it('says that it is signed out', async () => {
