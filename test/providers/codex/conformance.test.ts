@@ -1,0 +1,4 @@
+import { conformance } from '../conformance';
+import { codexRig } from './rig';
+
+conformance(codexRig);
