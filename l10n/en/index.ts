@@ -1,6 +1,7 @@
 import agents from './agents.json';
+import codex from './codex.json';
 import core from './core.json';
 import editor from './editor.json';
 import sidebar from './sidebar.json';
 
-export const english = { ...agents, ...core, ...editor, ...sidebar };
+export const english = { ...agents, ...codex, ...core, ...editor, ...sidebar };

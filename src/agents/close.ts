@@ -72,6 +72,7 @@ export async function reconcile(life: Lifecycle, id: string): Promise<void> {
   const wanted = agent.state === 'active' && (run.ending === null || run.ending === 'goodbye');
   if (wanted && root && (await isAlive(root))) return;
 
+  if (wanted) await findProvider(run.provider)?.awaitLastReport?.(JSON.parse(run.link));
   await store.refresh();
   const ending = findRun(store.read, run.id)?.ending;
   if (ending === 'goodbye' || ending === 'close') return closeAgent(life, id);

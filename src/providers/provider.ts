@@ -141,4 +141,6 @@ export interface Provider {
   translate?(body: unknown, run: RunView): RunEvent[];
   /** Watches a run from outside. It must read the truth afresh, as it starts again after any gap. */
   observe?(run: ObservedRun): void | Promise<void>;
+  /** For a bridge outside the CLI, whose goodbye comes after the exit: resolves, soon, once that is in. */
+  awaitLastReport?(link: Link): Promise<void>;
 }

@@ -66,6 +66,7 @@ export function turnConformance(rig) {
   it('waits at an approval, delivers nothing into it, and clears it when the terminal answers', async () => {
     const { window, world, model, start, onScreen } = await setUp(rig);
     const agent = await start();
+    await rig.beforeDialog?.({ pty: world.pty, pid: agent.pid });
     const turn = await window.send(agent, rig.needsApproval ?? 'Make it [[run touch made.txt]]');
     await window.reach(agent, { status: 'waiting' });
     const next = await window.send(agent, 'Next one');
