@@ -32,14 +32,14 @@ export function conversationConformance(rig) {
   });
 
   it('follows the user into a new conversation, and reopens that one', async () => {
-    const { window, model, start, typeLine } = await setUp(rig);
+    const { window, world, model, start, typeLine } = await setUp(rig);
     const agent = await start();
     await window.ask(agent, 'About apples');
     const before = await window.get(agent);
     write(agent.cwd, { 'draft.txt': '' });
 
     await typeLine(agent, rig.keys.newConversation);
-    await (rig.newConversationShown?.({ window, agent, before }) ??
+    await (rig.newConversationShown?.({ window, world, agent, before }) ??
       window.until(agent, async () => (await window.get(agent)).sessionId !== before.sessionId));
     await window.ask(agent, 'About pears');
     assert.notEqual((await window.get(agent)).sessionId, before.sessionId);
