@@ -1,0 +1,4 @@
+import { conformance } from '../conformance';
+import { opencodeRig } from './rig';
+
+conformance(opencodeRig);
