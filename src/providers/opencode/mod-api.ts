@@ -43,7 +43,7 @@ type Events = {
   'message.updated': Pick<Message, 'info'>;
   'message.part.updated': { part: Part };
   'permission.asked': PermissionRequest;
-  'permission.replied': { requestID: string };
+  'permission.replied': { requestID: string; reply: 'once' | 'always' | 'reject' };
   'question.asked': { id: string; sessionID: string };
   'question.replied': { requestID: string };
   'question.rejected': { requestID: string };

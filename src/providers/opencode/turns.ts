@@ -109,6 +109,13 @@ export function followTurns(api: OpenCode, sessions: Sessions, { report, changed
     if (turn && turn.sessionID === sessionID) turn.failure ??= error;
   });
 
+  // A rejection in the terminal ends the turn on purpose, with whatever waited in it.
+  const dropUnheard = () => {
+    if (turn) turn.unheard = undefined;
+  };
+  api.event.on('permission.replied', ({ properties }) => properties.reply === 'reject' && dropUnheard());
+  api.event.on('question.rejected', dropUnheard);
+
   api.event.on('session.status', ({ properties: { sessionID, status } }) => {
     if (status.type === 'idle') busy.delete(sessionID);
     else busy.add(sessionID);
