@@ -15,7 +15,7 @@ function scriptedOpenCode({ userHome, modelUrl }, config = {}) {
   const scripted = {
     npm: '@ai-sdk/openai-compatible',
     options: { baseURL: `${modelUrl}/v1`, apiKey: 'scripted' },
-    models: { model, other: { ...model, cost: { input: 0, output: 0 } } },
+    models: { model, free: { ...model, cost: { input: 0, output: 0 } } },
   };
 
   write(configFolder(userHome), {
@@ -75,3 +75,5 @@ export const opencodeRig = {
   newConversationShown: ({ window, agent, world }) =>
     window.until(agent, () => world.pty.screen(agent.pid).includes('Ask anything')),
 };
+
+export const rigWith = (config) => ({ ...opencodeRig, profile: (world) => scriptedOpenCode(world, config) });
