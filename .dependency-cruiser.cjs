@@ -2,7 +2,8 @@
 const LAYERS = [
   ['protocol'],
   ['locale', 'storage', 'processes', 'respawn'],
-  ['providers', 'gateway', 'worktrees'],
+  ['gateway', 'worktrees'],
+  ['providers'],
   ['records'],
   ['work'],
   ['agents'],

@@ -36,7 +36,7 @@ export function createLog(channel: vscode.LogOutputChannel, t: Translate): Windo
         return channel.error(error instanceof Error ? error : String(error));
 
       const { message } = describeFailure(t, error);
-      if (message === lastStoreFailure || error.key === 'store.closed') return;
+      if (message === lastStoreFailure) return;
       channel.error(message);
 
       // Nothing is being saved, which the user must know. It would repeat at every event.

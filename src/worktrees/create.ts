@@ -98,7 +98,7 @@ async function discard(store: Store, { id, path, branch, commonDir }: Worktree, 
 
 /** git before 2.42 needs a commit for a worktree, so a repository with none lends it an empty one. */
 async function addEmptyWorktree(folder: string, { path, branch }: Worktree): Promise<void> {
-  const tree = await git(folder, ['mktree', '-z'], '');
+  const tree = await git(folder, ['hash-object', '-w', '-t', 'tree', '/dev/null']);
   const identity = ['-c', 'user.name=Muster', '-c', 'user.email=muster@localhost'];
   const commit = await git(folder, [...identity, 'commit-tree', '--no-gpg-sign', '-m', 'Empty', tree]);
 

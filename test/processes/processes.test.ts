@@ -37,6 +37,6 @@ describe('processes', () => {
       execFileSync(process.execPath, ['-e', script, shim], { cwd, encoding: 'utf8' }),
     );
     assert.match(command, /cmd\.exe$/);
-    assert.equal(args, `/d /s /c "${shim} ^"two^ words^" ^"a^&b^""`);
+    assert.equal(args, `/d /e:on /v:off /s /c ""${shim}" "two words" "a&b""`);
   });
 });

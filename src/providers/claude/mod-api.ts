@@ -32,7 +32,8 @@ export type Events = {
   'session.end': { reason: string };
   'classic.SessionStart': { session_id: string; transcript_path: string; source: string };
   'classic.StopFailure': { agent_id?: string; error: string; last_assistant_message?: string };
-  'classic.PermissionRequest': { tool_name: string; tool_input: unknown };
+  'classic.Stop': object;
+  'classic.PermissionRequest': { agent_id?: string; tool_name: string; tool_input: unknown };
   'prompt.submit': { text: string; turnId?: string; origin: { kind: string } };
   'prompt.attachment': { type: string; text: string; agentId?: string };
   'turn.start': { text: string; turnId: string; agentId?: string };

@@ -12,6 +12,8 @@ const bridge = createBridge();
 const report = (event: RunEvent) => void bridge.report(event);
 const prompter = createPrompter(report);
 
+/** A denial ends a turn as if it had been answered, but without the Stop hook. */
+let askedSinceStop = false;
 let failure: string | undefined;
 let state: SessionState | undefined;
 let costSoFar: number | undefined;
@@ -97,6 +99,7 @@ export function register(on: On): void {
     const fromUsersHooks = await next(event);
     if (fromUsersHooks.decision) return fromUsersHooks;
 
+    if (!event.agent_id) askedSinceStop = true;
     const id = crypto.randomUUID();
     const tool = event.tool_name;
     // These two are questions, to which "allow" is no answer.
@@ -115,9 +118,15 @@ export function register(on: On): void {
   on('turn.start', async ($, event, next) => {
     if (!event.agentId) {
       failure = undefined;
+      askedSinceStop = false;
       prompter.turnStarted(event.turnId, event.text);
     }
     if (costSoFar === undefined) await costSinceLastAsked($);
+    return next(event);
+  });
+
+  on('classic.Stop', (_, event, next) => {
+    askedSinceStop = false;
     return next(event);
   });
 
@@ -128,7 +137,7 @@ export function register(on: On): void {
 
   on('turn.complete', async ($, event, next) => {
     if (!event.agentId) {
-      const outcome = OUTCOMES[event.reason];
+      const outcome = event.reason === 'answer' && askedSinceStop ? 'interrupted' : OUTCOMES[event.reason];
       const error = outcome === 'failed' ? (failure ?? event.reason) : undefined;
       prompter.turnEnded();
       report({ type: 'ended', outcome, reply: event.answer || undefined, error });

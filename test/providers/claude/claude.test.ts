@@ -26,7 +26,7 @@ describe('Claude Code', () => {
     const agent = await window.create({ profile: 'claude', cwd, prompt: 'First\nprompt' });
 
     await window.reach(agent, { status: 'waiting', statusDetail: 'startup', queued: 1 });
-    await onScreen(agent, 'Trust this folder');
+    await onScreen(agent, 'Trust this repository');
     world.pty.type(agent.pid, DOWN);
     await onScreen(agent, '❯ Yes');
     world.pty.type(agent.pid, '\r');
