@@ -7,6 +7,8 @@ const LAYERS = [
   ['records'],
   ['work'],
   ['agents'],
+  ['team'],
+  ['jobs'],
   ['tools'],
   ['engine'],
   ['extension'],

@@ -3,6 +3,8 @@ import codex from './codex.json';
 import core from './core.json';
 import editor from './editor.json';
 import opencode from './opencode.json';
+import page from './page.json';
 import sidebar from './sidebar.json';
+import team from './team.json';
 
-export const english = { ...agents, ...codex, ...core, ...editor, ...opencode, ...sidebar };
+export const english = { ...agents, ...codex, ...core, ...editor, ...opencode, ...page, ...sidebar, ...team };

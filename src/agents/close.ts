@@ -8,7 +8,7 @@ import { now } from '../records/requests';
 import { findRun, liveRunOf, processOf, type RunRow } from '../records/runs';
 import type { Transaction } from '../storage/transaction';
 import { endApprovals } from '../work/approvals';
-import { interruptOpenTurns } from '../work/settle';
+import { failQueuedDelegations, interruptOpenTurns } from '../work/settle';
 import { findWorktree } from '../worktrees/records';
 import { removeIfSafe } from '../worktrees/remove';
 import { keepTranscript } from './home';
@@ -17,36 +17,35 @@ import type { Lifecycle } from './host';
 // Each function here runs under the agent's lock.
 
 /** Ends the agent's run, if it has one, once the OS shows none of its processes. */
-export async function endRun(
-  { store, host }: Lifecycle,
-  agentId: string,
-  ending: 'close' | 'abort',
-): Promise<void> {
+export async function endRun(life: Lifecycle, agentId: string, ending: 'close' | 'abort'): Promise<void> {
+  const { store, host } = life;
   const run = liveRunOf(store.read, agentId);
   if (!run) return;
 
   // The mark stops deliveries, and lets any window finish the step if this one dies.
   await store.write((tx) => tx.update('runs', run.id, { ending }));
+  await endProcesses(life, run);
+  await keepTranscript(getAgent(store.read, agentId)).catch(host.log.error);
+  await store.write((tx) => recordEnd(tx, run, ending));
+}
+
+export async function endProcesses({ host }: Lifecycle, run: RunRow): Promise<void> {
   const gone = await endFamily({ id: run.id, root: processOf(run) }, () => {
     if (run.pid !== null) host.terminals.close(run.pid);
   });
-  if (!gone) throw new MusterError('blocked', 'agent.willNotEnd', {}, { blockers: [processBlocker(run)] });
-
-  await keepTranscript(getAgent(store.read, agentId)).catch(host.log.error);
-  await store.write((tx) => {
-    tx.update('runs', run.id, { status: 'stopped', detail: null, tokenHash: null, endedAt: now() });
-    interruptOpenTurns(tx, agentId);
-    endApprovals(tx, run.id);
-    if (ending === 'close') archive(tx, agentId);
-    else markRestorable(tx, agentId);
-  });
+  const blockers = [{ kind: 'process', id: run.id, label: String(run.pid) }];
+  if (!gone) throw new MusterError('blocked', 'agent.willNotEnd', {}, { blockers });
 }
 
-export const processBlocker = (run: RunRow) => ({
-  kind: 'process' as const,
-  id: run.id,
-  label: String(run.pid),
-});
+export function recordEnd(tx: Transaction, { id, agentId }: RunRow, ending: 'close' | 'abort'): void {
+  tx.update('runs', id, { status: 'stopped', detail: null, tokenHash: null, endedAt: now() });
+  // A fence lasts only as long as the run that its deletion is ending.
+  tx.update('agents', agentId, { fenced: false });
+  interruptOpenTurns(tx, agentId);
+  endApprovals(tx, id);
+  if (ending === 'close') archive(tx, agentId);
+  else markRestorable(tx, agentId);
+}
 
 export async function closeAgent(life: Lifecycle, id: string): Promise<void> {
   const { store, host } = life;
@@ -82,17 +81,19 @@ export async function reconcile(life: Lifecycle, id: string): Promise<void> {
 }
 
 function archive(tx: Transaction, id: string): void {
-  tx.run(
+  const changed = tx.run(
     `UPDATE agents SET state = 'archived', unread = 0, closedAt = ?,
        closedOrder = (SELECT coalesce(max(closedOrder), 0) + 1 FROM agents)
      WHERE id = ? AND state <> 'archived'`,
     now(),
     id,
   );
+  if (changed) failQueuedDelegations(tx, id);
 }
 
 function markRestorable(tx: Transaction, id: string): void {
-  tx.run("UPDATE agents SET state = 'restorable' WHERE id = ? AND state = 'active'", id);
+  const changed = tx.run("UPDATE agents SET state = 'restorable' WHERE id = ? AND state = 'active'", id);
+  if (changed) failQueuedDelegations(tx, id);
 }
 
 async function tidyWorktree({ store, host }: Lifecycle, id: string): Promise<void> {

@@ -6,18 +6,21 @@ import type { z } from 'zod';
 import type { agentActions } from '../protocol/agents';
 import { asMusterError, MusterError } from '../protocol/errors';
 import { branchFor } from '../protocol/naming';
-import { installedProfiles, locateCommand, resolveProfile } from '../providers/profiles';
-import { type AgentRow, findAgent, getAgent } from '../records/agents';
+import { installedProfiles } from '../providers/profiles';
+import { type AgentRow, findAgent, getAgent, isDeleted } from '../records/agents';
 import { fingerprint, isRepeat, now } from '../records/requests';
-import { queueTurn } from '../work/turns';
+import { sendTurn } from '../work/turns';
 import { createWorktree, discardWorktree } from '../worktrees/create';
 import { findWorktree } from '../worktrees/records';
 import { findRepository, projectOf, type Repository } from '../worktrees/repository';
-import { createHome } from './home';
+import { findCli } from './cli';
+import { workspaceFolder } from './home';
 import type { Lifecycle } from './host';
 import { isFolder, launch } from './launch';
 import { withAgentLock } from './lock';
 import { indexAgent } from './roster';
+import { setSoul } from './soul';
+import { verifyStart } from './verify';
 
 export type CreateRequest = z.output<(typeof agentActions)['agents.create']['input']>;
 
@@ -31,22 +34,27 @@ export async function profilesByUse({ store, host }: Lifecycle): Promise<string[
   return [...new Set([...(last ? [last.profile] : []), ...installed])];
 }
 
-/** Creates an agent and starts its CLI. A failure leaves no record, folder or branch. */
-export function createAgent(life: Lifecycle, input: CreateRequest, windowProject: string): Promise<string> {
+/** Creates an agent and starts its CLI. A failure leaves no record, folder or branch. With `adopted`, it resumes that conversation. */
+export function createAgent(
+  life: Lifecycle,
+  input: CreateRequest,
+  windowProject: string,
+  adopted?: { id: string; transcript?: string | undefined },
+): Promise<string> {
   const { store, host } = life;
   const id = input.id ?? randomUUID();
 
   return withAgentLock(store, id, async () => {
+    if (isDeleted(store.read, id)) throw new MusterError('deleted', 'agent.deleted');
     const request = fingerprint(input);
     if (isRepeat(findAgent(store.read, id), request)) return id;
 
     const profileName = input.profile ?? (await profilesByUse(life))[0];
     if (!profileName) throw new MusterError('launch-failed', 'profile.noneInstalled');
-    const { profile, provider } = resolveProfile(host.profiles(), profileName);
-    await locateCommand(profile);
+    const { profile, provider } = await findCli(life, profileName);
 
     const home = join(host.home(), 'agents', id);
-    const workspace = join(host.home(), 'workspaces', id);
+    const workspace = workspaceFolder(home);
     const { folder, repository, project } = await choosePlace(input, workspace, windowProject);
     const madeHere = [home, workspace].filter((path) => !existsSync(path));
 
@@ -61,16 +69,20 @@ export function createAgent(life: Lifecycle, input: CreateRequest, windowProject
         createdAt: now(),
       });
       indexAgent(tx, id);
-      if (input.prompt?.trim()) queueTurn(tx, { agentId: id, text: input.prompt }, 'user');
+      if (input.prompt?.trim()) sendTurn(tx, { agentId: id, text: input.prompt });
+      if (!adopted) return;
+      const { id: sessionId, transcript } = adopted;
+      tx.update('agents', id, { sessionId, transcript, sessionProvider: provider.id, sessionSpoken: true });
     });
 
     try {
-      await createHome(home, input.soul);
+      await store.write((tx) => setSoul(tx, id, { text: input.soul ?? '', author: 'user', reason: '' }));
       if (folder === workspace) await mkdir(workspace, { recursive: true, mode: 0o700 });
       if (repository) await giveWorktree(life, getAgent(store.read, id), repository, input.branch);
 
       const agent = getAgent(store.read, id);
-      await launch(life, agent, agent.cwd, undefined);
+      const runId = await launch(life, agent, agent.cwd, adopted?.id);
+      if (adopted) await verifyStart(life, id, runId, profile.name);
       return id;
     } catch (error) {
       await takeBack(life, id, madeHere).catch(host.log.error);

@@ -1,7 +1,9 @@
 import type { Translate } from '../locale/translator';
 import type { Handlers } from '../protocol/action';
 import type { agentActions, Scope } from '../protocol/agents';
+import { describeProfiles } from '../providers/profiles';
 import { findRepository } from '../worktrees/repository';
+import { adoptConversation, findAdoptable } from './adopt';
 import { closeAgent } from './close';
 import { createAgent, profilesByUse } from './create';
 import type { Lifecycle } from './host';
@@ -41,6 +43,10 @@ export function agentHandlers(life: Lifecycle, window: WindowState): Handlers<ty
       const name = window.t('agent.defaultName', { number: (last?.seq ?? 0) + 1 });
       return { name, profiles, inRepository: repository !== undefined };
     },
+
+    'conversations.find': ({ cwd }) => findAdoptable(life, cwd === undefined ? window.projects() : [cwd]),
+    'agents.adopt': async (input) => readAgent(store.read, await adoptConversation(life, input)),
+    'profiles.get': () => describeProfiles(life.host.profiles()),
 
     'agents.get': ({ id }) => readAgent(store.read, id),
     'agents.list': (input) => listAgents(store.read, inScope(input.scope), input),

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { constants, existsSync } from 'node:fs';
-import { copyFile, mkdir, readFile, rename, stat, writeFile } from 'node:fs/promises';
-import { extname, join } from 'node:path';
+import { constants, existsSync, readFileSync } from 'node:fs';
+import { copyFile, mkdir, rename, stat, writeFile } from 'node:fs/promises';
+import { basename, extname, join } from 'node:path';
 import type { Conversation } from '../providers/provider';
 import type { AgentRow } from '../records/agents';
 
@@ -10,24 +10,28 @@ const MEMORY_SHOWN = 50_000;
 export const soulPath = (home: string) => join(home, 'soul.md');
 export const memoryPath = (home: string) => join(home, 'memory.md');
 
-export async function createHome(home: string, soul = ''): Promise<void> {
-  await mkdir(home, { recursive: true, mode: 0o700 });
-  await writeFile(soulPath(home), soul, { flag: soul ? 'w' : 'a' });
-  await writeFile(memoryPath(home), '', { flag: 'a' });
-}
+export const workspaceFolder = (home: string) => join(home, '..', '..', 'workspaces', basename(home));
+export const filesFolder = (home: string) => join(home, '..', '..', 'files', basename(home));
+
+/** Editors add byte-order marks and change line ends, which changes nothing of the text. */
+export const readText = (path: string) =>
+  new TextDecoder().decode(readFileSync(path)).replaceAll('\r\n', '\n');
+
+export const readMemory = (home: string) => (existsSync(memoryPath(home)) ? readText(memoryPath(home)) : '');
 
 /** Writes what the CLI is told at each start: who it is, its soul and its memory. */
-export async function writeInstructions({ name, home }: AgentRow): Promise<{ text: string; path: string }> {
-  await createHome(home);
-  const [soul = '', memory = ''] = await Promise.all(
-    [soulPath(home), memoryPath(home)].map(async (path) => (await readFile(path, 'utf8')).trim()),
-  );
+export async function writeInstructions(
+  { name, home }: AgentRow,
+  soul: string,
+): Promise<{ text: string; path: string }> {
+  await writeFile(memoryPath(home), '', { flag: 'a' });
+  const memory = readMemory(home).trim();
 
   const text = [
     `You are ${JSON.stringify(name)}, one of a team of agents that the user runs with Muster.`,
-    ...(soul ? ['# Your standing instructions', soul] : []),
+    ...(soul.trim() ? ['# Your standing instructions', soul.trim()] : []),
     '# Your memory',
-    `Your memory is the file ${memoryPath(home)}. It outlasts this conversation. Edit it to keep what you will need later.`,
+    `Your memory is the file ${memoryPath(home)}. It outlasts this conversation. To keep what you will need later, edit it, or use the remember tool.`,
     ...(memory ? ['When you started, it held:', memory.slice(0, MEMORY_SHOWN)] : []),
     ...(memory.length > MEMORY_SHOWN ? ['The rest is in the file.'] : []),
   ].join('\n\n');

@@ -32,6 +32,8 @@ export interface Host {
   env: Environment;
   home(): string;
   profiles(): ProfileSettings;
+  /** How many jobs may run at once, across windows. */
+  jobLimit(): number;
 }
 
 /** What the steps of an agent's life work with. */

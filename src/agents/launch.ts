@@ -1,28 +1,19 @@
 import { randomUUID } from 'node:crypto';
 import { mkdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { gatewayUrl } from '../gateway/gateway';
-import { newToken } from '../gateway/tokens';
-import { type Environment, terminalCommand } from '../processes/command';
-import { FAMILY_VARIABLE } from '../processes/family';
+import { terminalCommand } from '../processes/command';
 import { identify } from '../processes/table';
 import { asMusterError, MusterError } from '../protocol/errors';
-import { locateCommand, resolveProfile } from '../providers/profiles';
 import type { AgentRow } from '../records/agents';
 import { now } from '../records/requests';
+import { findCli, grantAccess } from './cli';
 import { endRun } from './close';
 import { conversationOf, writeInstructions } from './home';
 import type { Lifecycle } from './host';
+import { currentSoul } from './soul';
 
 export async function isFolder(path: string): Promise<boolean> {
   return (await stat(path).catch(() => undefined))?.isDirectory() ?? false;
-}
-
-/** What a process needs to reach the gateway. A proxy must not see its token. */
-export function gatewayEnvironment(base: Environment, port: number, token: string): Environment {
-  const noProxy = [base.no_proxy ?? base.NO_PROXY, '127.0.0.1'].filter(Boolean).join(',');
-  const direct = noProxy.startsWith('*,') ? '*' : noProxy;
-  return { MUSTER_URL: gatewayUrl(port), MUSTER_TOKEN: token, NO_PROXY: direct, no_proxy: direct };
 }
 
 /** Starts the agent's CLI as a terminal's own process, and returns the run's id. The caller holds the agent's lock. */
@@ -33,13 +24,13 @@ export async function launch(
   resumeId: string | undefined,
 ): Promise<string> {
   const { store, host } = life;
-  const { profile, provider } = resolveProfile(host.profiles(), agent.profile);
-  const command = await locateCommand(profile);
+  const cli = await findCli(life, agent.profile);
+  const { profile, provider, command, inherited } = cli;
   if (!(await isFolder(cwd))) throw new MusterError('launch-failed', 'launch.noFolder', { folder: cwd });
 
   const folder = join(agent.home, provider.id);
   await mkdir(folder, { recursive: true, mode: 0o700 });
-  const inherited = { ...host.env, ...profile.env };
+  const soul = await store.write((tx) => currentSoul(tx, agent.id));
 
   const resume = resumeId === undefined ? undefined : conversationOf(agent, resumeId);
   if (resume && agent.sessionProvider !== provider.id) {
@@ -53,19 +44,13 @@ export async function launch(
   if (resume) await provider.prepareResume?.(resume, { env: inherited, cwd, command, folder });
 
   const id = randomUUID();
-  const { token, tokenHash } = newToken();
-  const port = await life.gateway.port();
+  const { port, tokenHash, env: own } = await grantAccess(life, cli, id, agent.home);
   const delivery = provider.delivery(profile);
-  const own = {
-    ...gatewayEnvironment(inherited, port, token),
-    MUSTER_HOME: agent.home,
-    [FAMILY_VARIABLE]: id,
-  };
 
   // Recorded before any process starts, so that whatever a crash leaves running can be found.
   await store.write((tx) =>
     tx.insert('runs', {
-      ...{ id, agentId: agent.id, provider: provider.id, delivery, tokenHash, port },
+      ...{ id, agentId: agent.id, profile: profile.name, provider: provider.id, delivery, tokenHash, port },
       windowId: life.windowId,
       workspace: host.workspace,
       status: delivery === 'none' ? 'unknown' : 'starting',
@@ -79,7 +64,7 @@ export async function launch(
     const started = await provider.launch({
       ...{ profile, command, cwd, folder, resume },
       env: { ...inherited, ...own },
-      instructions: await writeInstructions(agent),
+      instructions: await writeInstructions(agent, soul.text),
       shared: join(host.home(), 'bridges'),
       assets: host.assets,
     });

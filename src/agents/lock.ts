@@ -1,5 +1,5 @@
 import { MusterError } from '../protocol/errors';
-import { getAgent } from '../records/agents';
+import { getAgentToChange } from '../records/agents';
 import { isHeld, withLock } from '../storage/lock';
 import type { Store } from '../storage/store';
 
@@ -21,7 +21,11 @@ export function withAgentLock<Result>(
 
 /** The same for an id from a caller, which must name an agent before it names a file. */
 export function withAgent<Result>(store: Store, id: string, step: () => Promise<Result>): Promise<Result> {
-  return withAgentLock(store, getAgent(store.read, id).id, step);
+  return withAgentLock(store, getAgentToChange(store.read, id).id, () => {
+    // It may have been deleted while this step waited.
+    getAgentToChange(store.read, id);
+    return step();
+  });
 }
 
 export const isStepUnderWay = (store: Store, id: string) => isHeld(lockOf(store, id));

@@ -1,24 +1,17 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { describeFailure, type Translate } from '../locale/translator';
-import { looksAlive } from '../processes/table';
 import type { Reopened, RestoreReport } from '../protocol/agents';
-import { MusterError } from '../protocol/errors';
 import { getAgent } from '../records/agents';
-import { findRun, liveRunOf, processOf, type RunRow } from '../records/runs';
-import { type Conversation, type Place, respawn } from '../respawn/respawn';
+import { liveRunOf } from '../records/runs';
+import { type Place, respawn } from '../respawn/respawn';
 import type { Transaction } from '../storage/transaction';
 import { probeWorktree } from '../worktrees/probe';
 import { findWorktree } from '../worktrees/records';
-import { endRun, reconcile } from './close';
+import { reconcile } from './close';
 import type { Lifecycle } from './host';
 import { launch } from './launch';
 import { withAgent } from './lock';
 import { indexAgent, readAgent } from './roster';
-
-/** Long enough for the user to answer a start-up dialog, which comes before the CLI names its conversation. */
-const RESUME_WAIT_MS = 120_000;
-const START_WAIT_MS = 15_000;
-const EXIT_LOOK_MS = 100;
+import { verifyStart } from './verify';
 
 /** Brings an agent back through the one recipe. The caller holds the agent's lock. */
 export async function bringBack(
@@ -44,10 +37,7 @@ export async function bringBack(
       async start({ cwd }, sessionId) {
         const runId = await launch(life, agent, cwd, sessionId);
         onLaunched();
-        return verifyStart(life, runId, agent.profile).catch(async (error) => {
-          await endRun(life, id, 'abort');
-          throw error;
-        });
+        return verifyStart(life, id, runId, agent.profile);
       },
       putCardBack: (place) => store.write((tx) => activate(tx, id, place)),
     },
@@ -70,43 +60,6 @@ function activate(tx: Transaction, id: string, { cwd, worktreeGone }: Place): vo
   // The agent is in the user's own checkout now, where nothing may run unasked.
   tx.update('agents', id, { cwd, worktreeId: null, worktreeGone, queueHeld: true });
   indexAgent(tx, id);
-}
-
-/** Waits for the CLI's own word on which conversation it is in. */
-async function verifyStart({ store }: Lifecycle, runId: string, profile: string): Promise<Conversation> {
-  const started = performance.now();
-
-  for (;;) {
-    const run = findRun(store.read, runId);
-    const root = run && processOf(run);
-    const resuming = run?.resume === 'awaited';
-    const offer = resuming ? { offer: 'fresh' } : undefined;
-
-    if (run?.resume === 'differs')
-      throw new MusterError('launch-failed', 'conversation.differs', {}, { offer: 'fresh' });
-    if (!run || !root || !looksAlive(root)) {
-      throw new MusterError(
-        'launch-failed',
-        resuming ? 'conversation.exited' : 'launch.exited',
-        { command: profile },
-        offer,
-      );
-    }
-    if (hasStarted(run, performance.now() - started)) return run.resume === 'confirmed' ? 'resumed' : 'new';
-    if (performance.now() - started > RESUME_WAIT_MS) {
-      throw new MusterError('launch-failed', 'conversation.unconfirmed', {}, offer);
-    }
-
-    // An exit sends no event to a window that does not hold the terminal.
-    const looked = new AbortController();
-    await Promise.race([store.nextChange(looked.signal), sleep(EXIT_LOOK_MS)]);
-    looked.abort();
-  }
-}
-
-function hasStarted({ resume, status }: RunRow, waitedMs: number): boolean {
-  if (resume === 'awaited') return false;
-  return resume === 'confirmed' || status !== 'starting' || waitedMs > START_WAIT_MS;
 }
 
 /** Terminals open in roster order, while the CLIs, which take far longer, start side by side. */

@@ -2,9 +2,11 @@ import { sep } from 'node:path';
 import type { Page, Paging } from '../protocol/action';
 import type { Agent, AgentState } from '../protocol/agents';
 import type { Turn } from '../protocol/turns';
+import { findProvider } from '../providers';
 import { type AgentRow, getAgent } from '../records/agents';
 import { liveRunOf } from '../records/runs';
 import { findTurn, presentTurn } from '../records/turns';
+import { fold } from '../records/words';
 import { toPage } from '../storage/paging';
 import type { Reader, Transaction } from '../storage/transaction';
 import { findWorktree } from '../worktrees/records';
@@ -17,12 +19,15 @@ export type Projects = string[];
 const IN_PROJECTS = `(?1 = '[]' OR EXISTS (
   SELECT 1 FROM json_each(?1) WHERE project = value OR instr(project, value || '${sep}') = 1))`;
 
+export const inProjects = (projects: Projects, project: string) =>
+  projects.length === 0 || projects.some((each) => project === each || project.startsWith(each + sep));
+
 export function presentAgent(reader: Reader, agent: AgentRow): Agent {
   const { id, name, profile, state, cwd, project, home, sessionId, createdAt, closedAt } = agent;
   const run = state === 'active' ? liveRunOf(reader, id) : undefined;
   const worktree = findWorktree(reader, agent.worktreeId);
   const queue = reader.get<{ count: number }>(
-    "SELECT count(*) AS count FROM turns WHERE agentId = ? AND state = 'queued'",
+    "SELECT count(*) AS count FROM turns WHERE agentId = ? AND state = 'queued' AND consentId IS NULL",
     id,
   );
 
@@ -39,6 +44,8 @@ export function presentAgent(reader: Reader, agent: AgentRow): Agent {
     unread: agent.unread === 1,
     queued: queue?.count ?? 0,
     usage: { input: agent.inputTokens, output: agent.outputTokens, cost: agent.cost },
+    coding: { profile: agent.codingProfile, instructions: agent.codingInstructions },
+    canSteer: findProvider(run?.provider ?? null)?.abilities.steer ?? false,
     lastTurn: lastTurnOf(reader, agent),
   };
 }
@@ -97,14 +104,6 @@ export function listAgents(
     (row) => presentAgent(reader, row),
   );
 }
-
-/** Search ignores case, width and accents. */
-const fold = (text: string) =>
-  text
-    .normalize('NFKD')
-    .replace(/[\u0300-\u036f]/g, '')
-    .normalize('NFC')
-    .toLowerCase();
 
 /** Brings what search sees in step with the agent's name, folder and branch. */
 export function indexAgent(tx: Transaction, id: string): void {

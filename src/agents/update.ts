@@ -25,6 +25,8 @@ export async function updateAgent(
 ): Promise<void> {
   const chosen = fields.profile === undefined ? undefined : resolveProfile(host.profiles(), fields.profile);
 
+  if (fields.codingProfile) resolveProfile(host.profiles(), fields.codingProfile);
+
   if (branch !== undefined) {
     await withAgent(store, id, async () => {
       const worktree = findWorktree(store.read, getAgent(store.read, id).worktreeId);

@@ -1,27 +1,27 @@
 import { join } from 'node:path';
+import { belongingHandlers } from '../agents/belongings';
 import { agentHandlers } from '../agents/handlers';
 import type { Host, Lifecycle } from '../agents/host';
 import { createSupervisor } from '../agents/supervisor';
 import { keepTranscriptsFresh } from '../agents/transcripts';
-import { Gateway } from '../gateway/gateway';
-import { mcpRoute } from '../gateway/mcp';
-import { createListener } from '../gateway/requests';
-import type { Caller } from '../gateway/tokens';
+import { jobHandlers } from '../jobs/handlers';
+import { createScheduler } from '../jobs/scheduler';
 import type { Translate } from '../locale/translator';
-import type { Call, Handlers } from '../protocol/action';
+import type { Call, Caller, Handlers } from '../protocol/action';
 import { type Actions, actions } from '../protocol/actions';
 import { dispatch } from '../protocol/dispatch';
+import { MusterError } from '../protocol/errors';
 import { liveRunOf } from '../records/runs';
 import type { Damage } from '../storage/recovery';
 import { migrations } from '../storage/schema';
 import { Store } from '../storage/store';
-import { toolsOf } from '../tools';
+import { teamHandlers } from '../team/handlers';
 import { turnHandlers } from '../work/handlers';
 import { createObservers } from '../work/observers';
-import { cutOffRuns, runRoutes, runWithToken } from '../work/routes';
 import { createTypist } from '../work/typist';
 import { projectOf } from '../worktrees/repository';
-import { joinWindows, runDuties } from './duties';
+import { type Duty, joinWindows, runDuties } from './duties';
+import { createGateway } from './gateway';
 import { watchQuery } from './watch';
 
 export type EngineOptions = {
@@ -37,17 +37,15 @@ export type EngineOptions = {
 
 export type Engine = Awaited<ReturnType<typeof createEngine>>;
 
+const findProjects = (folders: string[]) => Promise.all(folders.map(projectOf));
+
 /** Builds all of Muster but its interface, for one window. */
-export async function createEngine({
-  host,
-  storage,
-  folders,
-  t,
-  onDamage,
-  terminalsReturnMs,
-}: EngineOptions) {
-  const onError = host.log.error;
-  const findProjects = (paths: string[]) => Promise.all(paths.map(projectOf));
+export async function createEngine({ storage, folders, t, onDamage, ...options }: EngineOptions) {
+  // Work that a closing window cuts short is taken up by the next, so it is no failure.
+  const onError = (error: unknown) => {
+    if (!(error instanceof MusterError && error.key === 'store.closed')) options.host.log.error(error);
+  };
+  const host: Host = { ...options.host, log: { info: options.host.log.info, error: onError } };
 
   const projectsAtStart = findProjects(folders);
   const store = await Store.open({
@@ -55,69 +53,60 @@ export async function createEngine({
     backups: join(host.home(), 'backups'),
     wasmPath: join(host.assets, 'sql-wasm.wasm'),
     workerPath: join(host.assets, 'snapshot-worker.js'),
-    migrations,
-    onDamage,
-    onError,
+    ...{ migrations, onDamage, onError },
   });
   let projects = await projectsAtStart;
 
+  const callAs = (caller?: Caller) =>
+    (async (name, input) => {
+      await store.refresh();
+      return dispatch(actions, handlers, name, input, caller);
+    }) as Call<Actions>;
+
   const { windowId, leave } = joinWindows(store);
-  const authenticate = async (tokenHash: string) => {
-    await store.refresh();
-    return runWithToken(store.read, tokenHash);
-  };
-  const routes = {
-    ...runRoutes(store),
-    'POST /mcp': mcpRoute((caller: Caller) => toolsOf({ caller, call, read: store.read }), host.assets, t),
-  };
-  const gateway = new Gateway(store, createListener({ authenticate, routes }, t), cutOffRuns);
+  const gateway = createGateway(store, callAs, host.assets, t);
   const life: Lifecycle = { store, host, gateway, windowId };
-
-  const supervisor = createSupervisor(life, terminalsReturnMs);
-  const observe = createObservers(store, onError);
-  const type = createTypist(store, host.terminals, windowId, onError);
-  host.terminals.onOpen(supervisor.terminalOpened);
-  host.terminals.onClose(supervisor.terminalClosed);
-  supervisor.start().catch(onError);
-
-  const stopDuties = runDuties(
-    store,
-    [
-      { needsBeat: supervisor.hasWork, beat: supervisor.check, stop: supervisor.idle },
-      { sync: type },
-      { stop: keepTranscriptsFresh(store, windowId, onError) },
-      {
-        beat: () => gateway.elect().then(() => observe(gateway.serving)),
-        sync: () => observe(gateway.serving),
-        stop: () => gateway.close().then(() => observe(false)),
-      },
-    ],
-    onError,
-  );
+  const supervisor = createSupervisor(life, options.terminalsReturnMs);
 
   const handlers: Handlers<Actions> = {
     ...agentHandlers(life, { projects: () => projects, checkProcesses: supervisor.check, t }),
+    ...belongingHandlers(life, t),
     ...turnHandlers(store),
+    ...teamHandlers(store, () => projects),
+    ...jobHandlers(life),
   };
-  const run = (name: string, input: unknown) => dispatch(actions, handlers, name, input);
-  const call = (async (name, input) => {
-    await store.refresh();
-    return run(name, input);
-  }) as Call<Actions>;
+
+  const observe = createObservers(store, onError);
+  const duties: Duty[] = [
+    { needsBeat: supervisor.hasWork, beat: supervisor.check, stop: supervisor.idle },
+    { sync: createTypist(store, host.terminals, windowId, onError) },
+    { stop: keepTranscriptsFresh(store, windowId, onError) },
+    createScheduler(life, t),
+    {
+      beat: () => gateway.elect().then(() => observe(gateway.serving)),
+      sync: () => observe(gateway.serving),
+      stop: () => gateway.close().then(() => observe(false)),
+    },
+  ];
+
+  host.terminals.onOpen(supervisor.terminalOpened);
+  host.terminals.onClose(supervisor.terminalClosed);
+  supervisor.start().catch(onError);
+  const stopDuties = runDuties(store, duties, onError);
 
   return {
-    call,
-    watch: watchQuery(store, run),
+    call: callAs(),
+    watch: watchQuery(store, (name, input) => dispatch(actions, handlers, name, input)),
     onChange: (listener: () => void) => store.onChange(() => listener()),
 
-    /** Whether this window speaks for the agent, as its terminal is here. */
-    hasClaim: (agentId: string) => liveRunOf(store.read, agentId)?.windowId === windowId,
+    /** Whether this window speaks for the agent: its terminal is here, or it has none. */
+    hasClaim: (agentId: string) => (liveRunOf(store.read, agentId)?.windowId ?? windowId) === windowId,
 
     async setFolders(paths: string[]): Promise<void> {
       projects = await findProjects(paths);
     },
 
-    /** Leaves every agent running, for the next window. */
+    /** Leaves every agent and job running, for the next window. */
     async dispose(): Promise<void> {
       await stopDuties();
       leave();

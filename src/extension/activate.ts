@@ -3,11 +3,16 @@ import { english } from '../../l10n/en';
 import { createEngine, type Engine } from '../engine/engine';
 import { createTranslator } from '../locale/translator';
 import { createApi, type MusterApi } from './api';
-import { followRoster } from './attention';
-import { editorHandlers, registerCommands } from './commands';
+import { followAgents } from './attention';
+import { registerCommands } from './commands';
+import { registerCommitDocuments } from './diffs';
+import { editorHandlers } from './editor-actions';
 import { createHost, workspaceFolders } from './host';
+import { registerJobLogs } from './job-log';
+import { registerPages } from './pages';
 import { registerSidebar } from './sidebar';
 import { EditorTerminals } from './terminals';
+import type { ViewHost } from './webview';
 import { createLog, type MusterWindow } from './window';
 
 let starting: Promise<Engine> | undefined;
@@ -29,24 +34,24 @@ export function activate(context: vscode.ExtensionContext): MusterApi {
       void vscode.window.showErrorMessage(t('store.damaged', damage));
     },
   });
-  const window = starting.then((engine): MusterWindow => ({ engine, terminals, t, log }));
+  const window = starting.then((engine): MusterWindow => ({ engine, terminals, pages, t, log }));
 
-  const backend = window.then((ready) => ({ engine: ready.engine, editor: editorHandlers(ready) }));
-  const sidebar = registerSidebar({
+  const views: ViewHost = {
+    ...{ language, catalogue, t },
     assets: vscode.Uri.joinPath(context.extensionUri, 'dist'),
-    language,
-    catalogue,
-    t,
-    backend,
-  });
-  context.subscriptions.push(channel, terminals, sidebar, ...registerCommands(window, t));
+    backend: window.then((ready) => ({ engine: ready.engine, editor: editorHandlers(ready) })),
+  };
+  const pages = registerPages(views);
+  const sidebar = registerSidebar(views);
+  context.subscriptions.push(channel, terminals, sidebar, pages, ...registerCommands(window, t));
+  context.subscriptions.push(registerJobLogs(starting, t), registerCommitDocuments());
 
-  Promise.all([window, backend])
+  Promise.all([window, views.backend])
     .then(([ready]) => {
       const folders = vscode.workspace.onDidChangeWorkspaceFolders(() =>
         ready.engine.setFolders(workspaceFolders()).then(sidebar.redraw),
       );
-      context.subscriptions.push(folders, followRoster(ready, sidebar.setBadge));
+      context.subscriptions.push(folders, followAgents(ready, sidebar.setBadge));
     })
     .catch(log.error);
 

@@ -7,7 +7,7 @@ import { type MusterWindow, plain } from './window';
 
 export type AgentCommandSpec = {
   /** Which agents the palette offers. */
-  offers: 'archived' | ((agent: Agent) => boolean);
+  offers: 'all' | 'archived' | ((agent: Agent) => boolean);
   run(agents: [Agent, ...Agent[]]): Promise<unknown>;
 };
 
@@ -18,9 +18,16 @@ export function agentCommands(window: MusterWindow): Record<AgentCommand, AgentC
   const { engine, terminals, t } = window;
   const ask = async (title: string, value?: string) =>
     (await vscode.window.showInputBox({ title, value }))?.trim();
+  const openPage =
+    (place: { tab: string; deleting?: boolean }) =>
+    async ([{ id }]: [Agent, ...Agent[]]) =>
+      window.pages.open({ kind: 'agent', id, ...place });
 
   return {
     showTerminal: { offers: isActive, run: ([agent]) => showTerminal(window, agent) },
+    openAgent: { offers: 'all', run: openPage({ tab: 'conversation' }) },
+    openAgentSettings: { offers: 'all', run: openPage({ tab: 'settings' }) },
+    deleteAgent: { offers: 'all', run: openPage({ tab: 'settings', deleting: true }) },
     closeAgent: { offers: any, run: (agents) => closeAgents(window, agents) },
     reopenAgent: { offers: 'archived', run: ([agent]) => reopenAgent(window, agent) },
 
@@ -58,30 +65,14 @@ export function agentCommands(window: MusterWindow): Record<AgentCommand, AgentC
           await vscode.commands.executeCommand('workbench.action.terminal.renameWithArg', { name });
       },
     },
-
-    renameBranch: {
-      offers: (agent) => agent.worktree !== null,
-      async run([{ id, worktree }]) {
-        const branch = await ask(t('field.branch'), worktree?.branch);
-        if (branch) await engine.call('agents.update', { id, branch });
-      },
-    },
-
-    changeProfile: {
-      offers: any,
-      async run([{ id }]) {
-        const { profiles } = await engine.call('agents.propose', {});
-        const profile = await vscode.window.showQuickPick(profiles, { title: t('profile.fromNextStart') });
-        if (profile) await engine.call('agents.update', { id, profile });
-      },
-    },
   };
 }
 
-export async function showTerminal({ engine, terminals, t }: MusterWindow, agent: Agent): Promise<void> {
+export async function showTerminal({ engine, terminals, pages }: MusterWindow, agent: Agent): Promise<void> {
   const terminal = terminals.get(agent.pid);
   if (terminal) terminal.show();
-  else if (agent.pid !== null) vscode.window.setStatusBarMessage(t('terminal.elsewhere'), 4000);
+  // Its terminal is in another window, or it has none.
+  else pages.open({ kind: 'agent', id: agent.id, tab: 'conversation' });
   if (agent.unread) await engine.call('agents.update', { id: agent.id, unread: false });
 }
 
@@ -97,7 +88,7 @@ async function closeAgents({ engine, t }: MusterWindow, agents: Agent[]): Promis
   for (const result of results) if (result.status === 'rejected') throw result.reason;
 }
 
-async function reopenAgent(
+export async function reopenAgent(
   window: MusterWindow,
   { id, name }: Pick<Agent, 'id' | 'name'>,
   fresh = false,

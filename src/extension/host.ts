@@ -23,6 +23,7 @@ export function createHost(context: vscode.ExtensionContext, terminals: Terminal
     assets: context.asAbsolutePath('dist'),
     workspace: vscode.workspace.workspaceFile?.path ?? workspaceFolders()[0] ?? '',
     env: process.env as Environment,
+    jobLimit: () => Math.max(Math.floor(Number(settings().get('jobs.limit'))) || 1, 1),
     profiles: () => settings().get<Record<string, unknown>>('profiles') ?? {},
   };
 }

@@ -1,72 +1,76 @@
 import * as vscode from 'vscode';
-import { standingOf } from '../locale/status';
-import type { Agent } from '../protocol/agents';
-import { showTerminal } from './agent-commands';
+import type { Need } from '../protocol/team';
 import { settings } from './host';
 import { type MusterWindow, plain } from './window';
-import { goToNextAgent } from './window-commands';
+import { goToNeed, goToNextAgent } from './window-commands';
 
 const GATHER_MS = 1500;
 
-type News = 'waiting' | 'failed' | 'finished';
+/** What the user caused by themselves is no news. */
+const NEWS = {
+  approval: 'waiting',
+  waiting: 'waiting',
+  consent: 'waiting',
+  failure: 'failed',
+  answer: 'finished',
+  job: 'job',
+  notification: 'said',
+  chain: 'chain',
+} as const;
+const newsOf = ({ kind }: Need) => (kind in NEWS ? NEWS[kind as keyof typeof NEWS] : undefined);
 
-function newsOf(agent: Agent): News | undefined {
-  const standing = standingOf(agent);
-  if (standing === 'waiting' || standing === 'finished') return standing;
-  return standing === 'failed' && agent.unread ? standing : undefined;
-}
-
-/** Tells the user when an agent out of sight waits, fails or finishes. Only the window with its terminal does. */
+/** Tells the user when an agent out of sight needs them. Only the window with its terminal does. */
 export function createNotifier(window: MusterWindow) {
   const { engine, terminals, t } = window;
-  let known: Map<string, string> | undefined;
-  const gathered = new Map<string, Agent>();
+  let known: Set<string> | undefined;
+  let gathered: Need[] = [];
   let timer: NodeJS.Timeout | undefined;
 
-  const inSight = ({ pid }: Agent) =>
-    vscode.window.state.focused &&
-    vscode.window.activeTerminal !== undefined &&
-    vscode.window.activeTerminal === terminals.get(pid);
+  async function isInSight(need: Need): Promise<boolean> {
+    const inTerminal = ['approval', 'waiting', 'failure', 'answer'].includes(need.kind);
+    if (!inTerminal || !vscode.window.state.focused || need.agentId === null) return false;
+    if (need.kind === 'approval' && need.approval.jobId !== null) return false;
+    const terminal = terminals.get((await engine.call('agents.get', { id: need.agentId })).pid);
+    return terminal !== undefined && terminal === vscode.window.activeTerminal;
+  }
 
   async function announce(): Promise<void> {
-    const agents = [...gathered.values()].filter((agent) => !inSight(agent));
-    gathered.clear();
-    timer = undefined;
-    const [first] = agents;
+    const needs: Need[] = [];
+    const candidates = gathered;
+    [gathered, timer] = [[], undefined];
+    for (const need of candidates) if (!(await isInSight(need))) needs.push(need);
+    const [first] = needs;
     if (!first || !settings().get('notifications', true)) return;
 
-    const count = (news: News) => agents.filter((agent) => newsOf(agent) === news).length;
+    const text = 'text' in first ? first.text : '';
     const message =
-      agents.length === 1
-        ? t(`notify.${newsOf(first) ?? 'finished'}`, {
-            name: first.name,
-            reason: first.lastTurn?.error ?? '',
-          })
+      needs.length === 1
+        ? t(`notify.${newsOf(first) ?? 'waiting'}`, { name: first.agentName, text })
         : t('notify.many', {
-            waiting: count('waiting'),
-            failed: count('failed'),
-            finished: count('finished'),
+            count: needs.length,
+            names: [...new Set(needs.map(({ agentName }) => agentName))].slice(0, 5).join(', '),
           });
 
     const [show, mute] = [t('notify.show'), t('notify.mute')];
     const choice = await vscode.window.showInformationMessage(plain(message), show, mute);
     if (choice === mute) await settings().update('notifications', false, vscode.ConfigurationTarget.Global);
-    if (choice === show) await (agents.length === 1 ? showTerminal(window, first) : goToNextAgent(window));
+    if (choice === show) await (needs.length === 1 ? goToNeed(window, first) : goToNextAgent(window));
   }
 
   return {
     dispose: () => clearTimeout(timer),
-    update(roster: Agent[]): void {
-      const latest = new Map(roster.map((agent) => [agent.id, `${newsOf(agent)} ${agent.lastTurn?.id}`]));
-      for (const agent of roster) {
-        const isNew = known !== undefined && known.get(agent.id) !== latest.get(agent.id);
-        // News that is over before it was told is no news.
-        if (!newsOf(agent)) gathered.delete(agent.id);
-        else if (isNew && engine.hasClaim(agent.id)) gathered.set(agent.id, agent);
-      }
-      for (const id of gathered.keys()) if (!latest.has(id)) gathered.delete(id);
+    update(needs: Need[]): void {
+      const keyOf = ({ kind, id }: Need) => `${kind} ${id}`;
+      const isNew = (need: Need) => known !== undefined && !known.has(keyOf(need));
+      const fresh = needs.filter(
+        (need) => isNew(need) && newsOf(need) && engine.hasClaim(need.agentId ?? ''),
+      );
+
+      const latest = new Set(needs.map(keyOf));
+      // News that is over before it was told is no news.
+      gathered = [...gathered.filter((need) => latest.has(keyOf(need))), ...fresh];
       known = latest;
-      if (gathered.size > 0) timer ??= setTimeout(() => announce().catch(window.log.error), GATHER_MS);
+      if (gathered.length > 0) timer ??= setTimeout(() => announce().catch(window.log.error), GATHER_MS);
     },
   };
 }

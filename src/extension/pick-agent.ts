@@ -22,10 +22,14 @@ export async function pickAgent(
   offers: AgentCommandSpec['offers'],
 ): Promise<Agent | undefined> {
   const { engine, t } = window;
-  const find = async (query: string) =>
-    offers === 'archived'
-      ? (await engine.call('agents.list', { state: 'archived', query })).items
-      : (await engine.call('agents.roster', {})).filter(offers);
+  const searched = typeof offers === 'string';
+  async function find(query: string): Promise<Agent[]> {
+    const list = async (state: Agent['state']) => (await engine.call('agents.list', { state, query })).items;
+    if (offers === 'archived') return list('archived');
+    if (offers === 'all')
+      return [...(await list('active')), ...(await list('restorable')), ...(await list('archived'))];
+    return (await engine.call('agents.roster', {})).filter(offers);
+  }
 
   const first = await find('');
   if (first.length === 0) return void vscode.window.showInformationMessage(t('pick.none'));
@@ -34,12 +38,12 @@ export async function pickAgent(
   const show = (agents: Agent[]) => {
     picker.items = agents.map((agent) => ({
       ...agentItem(window, agent),
-      alwaysShow: offers === 'archived',
+      alwaysShow: searched,
     }));
   };
   Object.assign(picker, { placeholder: t('pick.placeholder'), matchOnDescription: true });
   show(first);
-  if (offers === 'archived') picker.onDidChangeValue((query) => find(query).then(show, window.log.error));
+  if (searched) picker.onDidChangeValue((query) => find(query).then(show, window.log.error));
 
   return new Promise<Agent | undefined>((resolve) => {
     picker.onDidAccept(() => resolve(picker.selectedItems[0]?.agent));

@@ -64,7 +64,12 @@ export function serveWebview(webview: vscode.Webview, screen: Screen, host: View
     answer(request).catch(fail(request.id)),
   );
   webview.options = { enableScripts: true, localResourceRoots: [host.assets] };
-  webview.html = pageOf(webview, host.assets, { language: host.language, catalogue: host.catalogue, screen });
+  webview.html = pageOf(webview, host.assets, {
+    language: host.language,
+    catalogue: host.catalogue,
+    screen,
+    visit: randomUUID(),
+  });
 
   return new vscode.Disposable(() => {
     disposed = true;

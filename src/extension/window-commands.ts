@@ -1,18 +1,29 @@
 import * as vscode from 'vscode';
-import { needsUser } from '../protocol/agents';
+import { jobOf, type Need } from '../protocol/team';
 import type { WindowCommand } from '../protocol/view';
+import { adoptConversation } from './adopt';
 import { showTerminal } from './agent-commands';
 import { newAgent } from './new-agent';
 import { agentItem } from './pick-agent';
+import { searchTurns } from './search';
+import { sendDiagnostic, sendFile, sendSelection } from './send-context';
 import { SIDEBAR } from './sidebar';
 import { type MusterWindow, plain } from './window';
 
-export function windowCommands(window: MusterWindow): Record<WindowCommand, () => Promise<unknown>> {
+export function windowCommands(
+  window: MusterWindow,
+): Record<WindowCommand, (clicked?: unknown) => Promise<unknown>> {
   return {
     newAgent: () => newAgent(window),
     restoreTeam: () => restoreTeam(window),
     nextAgent: () => goToNextAgent(window),
     quickActions: () => showQuickActions(window),
+    adoptConversation: () => adoptConversation(window),
+    search: () => searchTurns(window),
+    sendSelection: () => sendSelection(window),
+    sendFile: (clicked) => sendFile(window, clicked),
+    sendDiagnostic: () => sendDiagnostic(window),
+    showRoster,
     showLog: async () => window.log.show(),
   };
 }
@@ -32,14 +43,23 @@ async function restoreTeam({ engine, t }: MusterWindow): Promise<void> {
   void vscode.window.showWarningMessage(plain([summary, ...reasons].join(' ')));
 }
 
-/** Goes round the agents that wait, and then those with something unread. */
-export async function goToNextAgent(window: MusterWindow): Promise<void> {
-  const needy = (await window.engine.call('agents.roster', { scope: 'window' })).filter(needsUser);
-  needy.sort((a, b) => Number(b.status === 'waiting') - Number(a.status === 'waiting'));
+const showRoster = async () => vscode.commands.executeCommand(`${SIDEBAR}.focus`);
 
-  const current = needy.findIndex(({ pid }) => window.terminals.get(pid) === vscode.window.activeTerminal);
-  const next = needy[(current + 1) % needy.length];
-  if (next) await showTerminal(window, next);
+export async function goToNeed(window: MusterWindow, need: Need): Promise<void> {
+  const jobId = jobOf(need);
+  if (need.agentId === null || ['consent', 'notification', 'chain'].includes(need.kind)) await showRoster();
+  else if (jobId) window.pages.open({ kind: 'agent', id: need.agentId, tab: 'work', at: jobId });
+  else await showTerminal(window, await window.engine.call('agents.get', { id: need.agentId }));
+}
+
+let lastVisited: string | undefined;
+
+/** Goes round what needs the user, with those who wait first. */
+export async function goToNextAgent(window: MusterWindow): Promise<void> {
+  const needs = await window.engine.call('needs.get', { scope: 'window' });
+  const next = needs[(needs.findIndex(({ id }) => id === lastVisited) + 1) % needs.length];
+  lastVisited = next?.id;
+  if (next) await goToNeed(window, next);
   else vscode.window.setStatusBarMessage(window.t('next.nobody'), 4000);
 }
 
@@ -58,7 +78,8 @@ async function showQuickActions(window: MusterWindow): Promise<void> {
       ? [command('debug-restart', t('restore.button'), 'muster.restoreTeam')]
       : []),
     command('history', t('quick.reopen'), 'muster.reopenAgent'),
-    command('layout-sidebar-left', t('quick.sidebar'), `${SIDEBAR}.focus`),
+    command('search', t('quick.search'), 'muster.search'),
+    command('layout-sidebar-left', t('quick.sidebar'), 'muster.showRoster'),
     { label: t('roster.title'), kind: vscode.QuickPickItemKind.Separator },
     ...roster
       .filter(({ state }) => state === 'active')

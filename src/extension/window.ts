@@ -3,12 +3,14 @@ import type { Log } from '../agents/host';
 import type { Engine } from '../engine/engine';
 import { describeFailure, type Translate } from '../locale/translator';
 import { MusterError } from '../protocol/errors';
+import type { Pages } from './pages';
 import type { EditorTerminals } from './terminals';
 
 /** What the editor's doors to Muster share. */
 export type MusterWindow = {
   engine: Engine;
   terminals: EditorTerminals;
+  pages: Pages;
   t: Translate;
   log: WindowLog;
 };

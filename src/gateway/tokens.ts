@@ -1,8 +1,5 @@
 import { createHash, randomBytes } from 'node:crypto';
 
-/** Who holds a token: an agent's run, or a job. */
-export type Caller = { id: string; kind: 'run' | 'job'; agentId: string | null };
-
 export const hashToken = (token: string) => createHash('sha256').update(token).digest('base64url');
 
 /** Only the hash is stored. The token itself lives in its process's environment. */

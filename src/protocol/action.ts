@@ -10,9 +10,13 @@ export function action<Shape extends z.ZodRawShape, Result extends z.ZodType>(in
 export type InputOf<A extends Action> = z.input<A['input']>;
 export type ResultOf<A extends Action> = z.output<A['result']>;
 
+/** Who holds a token: an agent's run, or a job. An action without a caller is the user's. */
+export type Caller = { id: string; kind: 'run' | 'job'; agentId: string | null };
+
 export type Handlers<Table extends ActionTable> = {
   [Name in keyof Table]: (
     input: z.output<Table[Name]['input']>,
+    caller: Caller | undefined,
   ) => ResultOf<Table[Name]> | Promise<ResultOf<Table[Name]>>;
 };
 

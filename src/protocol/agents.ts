@@ -25,6 +25,10 @@ export const StatusDetail = z.enum([
 ]);
 export type StatusDetail = z.infer<typeof StatusDetail>;
 
+/** Tokens, and the cost in US dollars where the CLI reports it. */
+export const Usage = z.object({ input: z.number(), output: z.number(), cost: z.number().nullable() });
+export type Usage = z.infer<typeof Usage>;
+
 export const Agent = z.object({
   id: z.string(),
   name: z.string(),
@@ -45,8 +49,10 @@ export const Agent = z.object({
   acceptsPrompts: z.boolean(),
   unread: z.boolean(),
   queued: z.number(),
-  /** `cost` is in US dollars, where the CLI reports it. */
-  usage: z.object({ input: z.number(), output: z.number(), cost: z.number().nullable() }),
+  usage: Usage,
+  /** What its jobs use: a profile, if not its own, and standing instructions. */
+  coding: z.object({ profile: z.string().nullable(), instructions: z.string() }),
+  canSteer: z.boolean(),
   /** The latest turn to have left the queue, with its texts cut to a few lines. */
   lastTurn: Turn.nullable(),
   createdAt: z.iso.datetime(),
@@ -73,6 +79,22 @@ export type RestoreReport = z.infer<typeof RestoreReport>;
 export const Scope = z.enum(['window', 'all']);
 export type Scope = z.infer<typeof Scope>;
 
+export const PastConversation = z.object({
+  sessionId: z.string(),
+  profile: z.string(),
+  title: z.string(),
+  cwd: z.string(),
+  updatedAt: z.string(),
+});
+export type PastConversation = z.infer<typeof PastConversation>;
+
+export const ProfileInfo = z.object({
+  name: z.string(),
+  /** What its CLI cannot do. */
+  limits: z.array(z.enum(['steer', 'approvals', 'jobApprovals', 'cost', 'move'])),
+});
+export type ProfileInfo = z.infer<typeof ProfileInfo>;
+
 export const agentActions = {
   'agents.create': action(
     {
@@ -96,6 +118,9 @@ export const agentActions = {
       profiles: z.array(z.string()),
     }),
   ),
+  'conversations.find': action({ cwd: Folder.optional() }, z.array(PastConversation)),
+  'agents.adopt': action({ profile: Id, sessionId: Id, cwd: Folder, name: AgentName.optional() }, Agent),
+  'profiles.get': action({}, z.array(ProfileInfo)),
   'agents.get': action({ id: Id }, Agent),
   'agents.list': action(
     { state: AgentState.optional(), query: text(1000).optional(), scope: Scope.default('all'), ...paging },
@@ -108,6 +133,8 @@ export const agentActions = {
       name: AgentName.optional(),
       profile: Id.optional(),
       branch: Branch.optional(),
+      codingProfile: Id.nullish(),
+      codingInstructions: Soul.optional(),
       queueHeld: z.boolean().optional(),
       unread: z.boolean().optional(),
     },
@@ -118,8 +145,3 @@ export const agentActions = {
   'agents.isolate': action({ id: Id }, Agent),
   'agents.restoreTeam': action({}, RestoreReport),
 };
-
-/** Whether the agent cannot go on, or has something to show, until the user looks. */
-export function needsUser(agent: Agent): boolean {
-  return agent.status === 'waiting' || (agent.status === 'idle' && agent.unread);
-}

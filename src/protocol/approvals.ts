@@ -4,6 +4,8 @@ import { action, Id, pageOf, paging } from './action';
 export const Approval = z.object({
   id: z.string(),
   agentId: z.string().nullable(),
+  /** Set if it is a job that asks. */
+  jobId: z.string().nullable(),
   tool: z.string(),
   /** The exact command or edit. */
   detail: z.string(),

@@ -1,5 +1,5 @@
 import type * as z from 'zod';
-import type { ActionTable, Handlers } from './action';
+import type { ActionTable, Caller, Handlers } from './action';
 import { MusterError } from './errors';
 
 /** Checks input from outside, and names the field that is wrong. */
@@ -18,10 +18,11 @@ export function dispatch<Table extends ActionTable>(
   handlers: Handlers<Table>,
   name: string,
   input: unknown,
+  caller?: Caller,
 ): unknown {
   const declared = Object.hasOwn(table, name) ? table[name] : undefined;
   if (!declared) throw new MusterError('invalid', 'error.unknownAction', { name: String(name) });
 
-  const handler = handlers[name] as (input: unknown) => unknown;
-  return handler(parseInput(declared.input, input ?? {}));
+  const handler = handlers[name] as (input: unknown, caller?: Caller) => unknown;
+  return handler(parseInput(declared.input, input ?? {}), caller);
 }

@@ -15,8 +15,8 @@ export const TurnState = z.enum([
 ]);
 export type TurnState = z.infer<typeof TurnState>;
 
-/** `cli` is a turn that the CLI began by itself, as when its background work ends. */
-export const TurnSource = z.enum(['user', 'terminal', 'cli']);
+/** `cli` is a turn that the CLI began by itself, as when its background work ends. An `answer` is a delegation's outcome. */
+export const TurnSource = z.enum(['user', 'terminal', 'cli', 'message', 'delegation', 'answer', 'job']);
 export type TurnSource = z.infer<typeof TurnSource>;
 
 export const Turn = z.object({
@@ -27,6 +27,10 @@ export const Turn = z.object({
   state: TurnState,
   stopRequested: z.boolean(),
   source: TurnSource,
+  /** The colleague who sent it, by the name that it had then. */
+  sender: z.object({ id: z.string(), name: z.string() }).nullable(),
+  awaitsConsent: z.boolean(),
+  attachments: z.array(z.object({ name: z.string(), path: z.string() })),
   /** Why it failed, in the CLI's words. */
   error: z.string().nullable(),
   createdAt: z.iso.datetime(),
@@ -36,10 +40,19 @@ export type Turn = z.infer<typeof Turn>;
 
 export const turnActions = {
   'turns.send': action(
-    { agentId: Id, text: Prompt, steer: z.boolean().default(false), id: NewId.optional() },
+    {
+      agentId: Id,
+      text: Prompt,
+      steer: z.boolean().default(false),
+      attachments: z.array(Id).max(20).default([]),
+      id: NewId.optional(),
+    },
     Turn,
   ),
-  'turns.list': action({ agentId: Id, state: TurnState.optional(), ...paging }, pageOf(Turn)),
+  'turns.list': action(
+    { agentId: Id, state: TurnState.optional(), newestFirst: z.boolean().default(false), ...paging },
+    pageOf(Turn),
+  ),
   'turns.update': action({ id: Id, text: Prompt }, Turn),
   'turns.stop': action({ id: Id }, Turn),
 };

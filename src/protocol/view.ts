@@ -1,29 +1,64 @@
 import * as z from 'zod';
 import { action, Id } from './action';
 import type { Actions } from './actions';
+import { AgentFile } from './belongings';
 import type { Failure, MessageKey } from './errors';
 
 /** The editor's commands that act on agents, without their `muster.` prefix. */
 export const AgentCommand = z.enum([
   'showTerminal',
+  'openAgent',
+  'openAgentSettings',
   'openShell',
   'openWindow',
   'promptAgent',
   'renameAgent',
-  'renameBranch',
-  'changeProfile',
   'closeAgent',
   'reopenAgent',
+  'deleteAgent',
 ]);
 export type AgentCommand = z.infer<typeof AgentCommand>;
 
-export const WindowCommand = z.enum(['newAgent', 'restoreTeam', 'nextAgent', 'quickActions', 'showLog']);
+export const WindowCommand = z.enum([
+  'newAgent',
+  'adoptConversation',
+  'restoreTeam',
+  'nextAgent',
+  'quickActions',
+  'search',
+  'sendSelection',
+  'sendFile',
+  'sendDiagnostic',
+  'showRoster',
+  'showLog',
+]);
 export type WindowCommand = z.infer<typeof WindowCommand>;
+
+/** An editor page, and the place in it to begin. */
+export const PageScreen = z.discriminatedUnion('kind', [
+  z.object({
+    kind: z.literal('agent'),
+    id: Id,
+    tab: z.string().optional(),
+    /** The record to show in that tab: a job's id, or a search hit's `at`. */
+    at: z.string().optional(),
+    deleting: z.boolean().optional(),
+  }),
+]);
+export type PageScreen = z.infer<typeof PageScreen>;
+
+export type Screen = { kind: 'sidebar'; hasFolder: boolean } | PageScreen;
 
 /** What a webview may ask of the editor, beyond the public API. These can show dialogs. */
 export const editorActions = {
   'editor.run': action({ command: WindowCommand }, z.void()),
   'editor.runOn': action({ command: AgentCommand, agentIds: z.array(Id).min(1) }, z.void()),
+  'editor.openPage': action({ page: PageScreen }, z.void()),
+  'editor.closePage': action({ page: PageScreen }, z.void()),
+  'editor.openPath': action({ path: z.string() }, z.void()),
+  'editor.attachFiles': action({ agentId: Id }, z.array(AgentFile)),
+  'editor.showJobLog': action({ id: Id }, z.void()),
+  'editor.showJobChanges': action({ id: Id }, z.void()),
 };
 export type ViewActions = Actions & typeof editorActions;
 
@@ -33,7 +68,10 @@ export type ViewRequest =
 
 export type ViewAnswer = { id: number; result?: unknown; failure?: Failure };
 
-export type Screen = { kind: 'sidebar'; hasFolder: boolean };
-
-/** What a webview is given in its page, to draw at once. */
-export type ViewStart = { language: string; catalogue: Record<MessageKey, string>; screen: Screen };
+/** What a webview is given in its page, to draw at once. `visit` differs each time that it is sent somewhere. */
+export type ViewStart = {
+  language: string;
+  catalogue: Record<MessageKey, string>;
+  screen: Screen;
+  visit: string;
+};

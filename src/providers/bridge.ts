@@ -93,10 +93,11 @@ export function createBridge() {
       return flush();
     },
 
-    /** Follows orders until the run ends. */
-    async connect(to: BridgeHost, taker: OrderTaker): Promise<void> {
+    /** Starts sending events. With a taker, it follows orders until the run ends. */
+    async connect(to: BridgeHost, taker?: OrderTaker): Promise<void> {
       host = to;
       void flush();
+      if (!taker) return;
 
       const follow = followOrders(taker);
       for await (const orders of ordersFrom(to)) follow(orders);

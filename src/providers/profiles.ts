@@ -1,4 +1,5 @@
 import { findCommand } from '../processes/command';
+import { ProfileInfo } from '../protocol/agents';
 import { parseInput } from '../protocol/dispatch';
 import { MusterError } from '../protocol/errors';
 import { type Profile, ProfileSetting } from '../protocol/profiles';
@@ -39,16 +40,32 @@ export function resolveProfile(
   return { profile: { ...setting, name, provider: provider.id, command }, provider };
 }
 
-export async function locateCommand({ name, command, env }: Profile): Promise<string> {
+export async function locateCommand(
+  { name, command, env }: Profile,
+  { requires }: Provider,
+): Promise<string> {
   const path = await findCommand(command, env);
-  if (!path) throw new MusterError('launch-failed', 'profile.commandMissing', { name, command });
-  return path;
+  if (path) return path;
+  throw requires
+    ? new MusterError('launch-failed', 'profile.notInstalled', { name, command, package: requires.package })
+    : new MusterError('launch-failed', 'profile.commandMissing', { name, command });
+}
+
+export async function describeProfiles(settings: ProfileSettings): Promise<ProfileInfo[]> {
+  return (await installedProfiles(settings)).map((name) => {
+    const { abilities, tiesConversationToFolder } = resolveProfile(settings, name).provider;
+    const able = { ...abilities, move: !tiesConversationToFolder };
+    return { name, limits: ProfileInfo.shape.limits.element.options.filter((ability) => !able[ability]) };
+  });
 }
 
 export async function installedProfiles(settings: ProfileSettings): Promise<string[]> {
   const names = profileNames(settings);
   const located = await Promise.allSettled(
-    names.map(async (name) => locateCommand(resolveProfile(settings, name).profile)),
+    names.map(async (name) => {
+      const { profile, provider } = resolveProfile(settings, name);
+      return locateCommand(profile, provider);
+    }),
   );
   return names.filter((_, index) => located[index]?.status === 'fulfilled');
 }

@@ -1,6 +1,6 @@
 import type { AgentState } from '../protocol/agents';
 import { MusterError } from '../protocol/errors';
-import type { Reader } from '../storage/transaction';
+import type { Reader, Transaction } from '../storage/transaction';
 
 export type Flag = 0 | 1;
 
@@ -14,6 +14,10 @@ export type AgentRow = {
   acceptsPrompts: Flag;
   queueHeld: Flag;
   unread: Flag;
+  /** A deletion is shutting its CLI down, so no new work may be claimed. */
+  fenced: Flag;
+  codingProfile: string | null;
+  codingInstructions: string;
   home: string;
   project: string;
   /** The folder that the user chose. With a worktree, `cwd` is the same folder inside it. */
@@ -38,8 +42,26 @@ export function findAgent(reader: Reader, id: string): AgentRow | undefined {
   return reader.get<AgentRow>('SELECT * FROM agents WHERE id = ?', id);
 }
 
-export function getAgent(reader: Reader, id: string): AgentRow {
-  const agent = findAgent(reader, id);
-  if (!agent) throw new MusterError('not-found', 'agent.notFound');
+export const isDeleted = (reader: Reader, id: string) =>
+  reader.get('SELECT 1 FROM tombstones WHERE id = ?', id) !== undefined;
+
+/** A deleted agent is simply not found by a read, while a write is told that it was deleted. */
+export function getAgent(source: Reader | Transaction, id: string): AgentRow {
+  const agent = findAgent(source, id);
+  if (agent) return agent;
+  throw 'run' in source && isDeleted(source, id)
+    ? new MusterError('deleted', 'agent.deleted')
+    : new MusterError('not-found', 'agent.notFound');
+}
+
+/** For a write that reads before its transaction. */
+export function getAgentToChange(reader: Reader, id: string): AgentRow {
+  if (isDeleted(reader, id)) throw new MusterError('deleted', 'agent.deleted');
+  return getAgent(reader, id);
+}
+
+export function getUnfencedAgent(tx: Transaction, id: string): AgentRow {
+  const agent = getAgent(tx, id);
+  if (agent.fenced) throw new MusterError('conflict', 'agent.beingDeleted', { name: agent.name });
   return agent;
 }

@@ -17,5 +17,7 @@ export function isRepeat<Row extends { request: string | null }>(
   return row !== undefined;
 }
 
-/** SQLite would cut an agent's text short at a NUL. */
-export const storable = (text: string) => text.replaceAll('\0', '\u2400');
+const LONGEST_TEXT = 1_000_000;
+
+/** An agent's text, as the store can hold it: SQLite would cut it short at a NUL. */
+export const storable = (text: string) => text.slice(0, LONGEST_TEXT).replaceAll('\0', '\u2400');

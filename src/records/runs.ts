@@ -6,6 +6,7 @@ import type { Reader } from '../storage/transaction';
 export type RunRow = {
   id: string;
   agentId: string;
+  profile: string;
   provider: string;
   delivery: Delivery;
   /** The gateway's port when it started. A run cannot follow the gateway to another. */

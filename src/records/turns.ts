@@ -9,7 +9,12 @@ export type TurnRow = {
   agentId: string;
   request: string | null;
   source: TurnSource;
+  senderId: string | null;
+  senderName: string | null;
+  hops: number;
+  consentId: string | null;
   text: string;
+  attachments: string | null;
   state: TurnState;
   steer: Flag;
   priority: number;
@@ -18,6 +23,7 @@ export type TurnRow = {
   attempts: number;
   stopRequested: Flag;
   stopSent: Flag;
+  cutOff: Flag;
   reply: string | null;
   error: string | null;
   createdAt: string;
@@ -43,8 +49,16 @@ export function openTurns(reader: Reader, agentId: string): TurnRow[] {
   );
 }
 
+export const attachmentsOf = ({ attachments }: TurnRow): Turn['attachments'] =>
+  JSON.parse(attachments ?? '[]');
+
 export function presentTurn(turn: TurnRow): Turn {
-  const { id, agentId, text, reply, state, source, error, createdAt, endedAt } = turn;
-  const stopRequested = turn.stopRequested === 1;
-  return { id, agentId, text, reply, state, stopRequested, source, error, createdAt, endedAt };
+  const { id, agentId, text, reply, state, source, senderId, error, createdAt, endedAt } = turn;
+  return {
+    ...{ id, agentId, text, reply, state, source, error, createdAt, endedAt },
+    stopRequested: turn.stopRequested === 1,
+    sender: senderId === null ? null : { id: senderId, name: turn.senderName ?? '' },
+    awaitsConsent: turn.consentId !== null,
+    attachments: attachmentsOf(turn),
+  };
 }

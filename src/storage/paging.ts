@@ -10,3 +10,10 @@ export function toPage<Row, Item>(
   const last = rows.length > limit ? rows[limit - 1] : undefined;
   return { items: rows.slice(0, limit).map(present), next: last ? String(cursorOf(last)) : null };
 }
+
+/** The end of a WHERE clause that pages by `seq`, and the value of its one parameter. */
+export function bySeq(newestFirst: boolean, cursor: string | null | undefined) {
+  return newestFirst
+    ? { range: 'seq < ? ORDER BY seq DESC', from: Number(cursor ?? Number.MAX_SAFE_INTEGER) }
+    : { range: 'seq > ? ORDER BY seq', from: Number(cursor ?? 0) };
+}

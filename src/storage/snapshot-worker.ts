@@ -9,7 +9,11 @@ async function buildSnapshot({ directory, version, wasmPath, last, output }: Sna
   replica.catchUp(() => {}, last);
   if (replica.number !== last) throw new Error(`the journal ends at ${replica.number}, not at ${last}`);
 
-  // VACUUM shrinks the file, and leaves no deleted text in its free pages.
+  // Deleted words stay in a text index until it is optimized, and deleted rows in free pages until VACUUM.
+  const indexes = replica.db.all<{ name: string }>(
+    "SELECT name FROM sqlite_schema WHERE sql LIKE '%USING fts4%'",
+  );
+  for (const { name } of indexes) replica.db.script(`INSERT INTO ${name} (${name}) VALUES ('optimize')`);
   replica.db.script('VACUUM');
   writeSynced(output, replica.export());
 }

@@ -7,6 +7,7 @@ import { DamagedStore } from './journal';
 import { withLock } from './lock';
 import { type Damage, loadReplica } from './recovery';
 import type { Replica, ReplicaOptions } from './replica';
+import { DELETED } from './schema/owned';
 import { loadSqlite, type Write } from './sqlite';
 import { createReader, createTransaction, type Reader, type Transaction, tablesIn } from './transaction';
 
@@ -168,6 +169,7 @@ export class Store {
           return body(this.replica);
         });
       } catch (error) {
+        if (reasonOf(error) === DELETED) throw new MusterError('deleted', 'agent.deleted');
         throw asMusterError(error, 'storage-failed', 'store.failed');
       } finally {
         this.announce();

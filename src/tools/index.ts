@@ -1,7 +1,9 @@
+import { jobTools } from './jobs';
+import { selfTools } from './self';
 import { teamTools } from './team';
 import type { Tool, ToolContext } from './tool';
 
-const tools: Tool[] = [...teamTools];
+const tools: Tool[] = [...teamTools, ...jobTools, ...selfTools];
 
 export function toolsOf(context: ToolContext) {
   return tools

@@ -1,6 +1,5 @@
 import * as z from 'zod';
-import type { Caller } from '../gateway/tokens';
-import type { Call } from '../protocol/action';
+import type { Call, Caller } from '../protocol/action';
 import type { Actions } from '../protocol/actions';
 import type { Reader } from '../storage/transaction';
 

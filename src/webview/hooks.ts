@@ -1,8 +1,8 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { InputOf, Page, ResultOf } from '../protocol/action';
 import type { Failure } from '../protocol/errors';
-import type { ViewActions } from '../protocol/view';
-import { type Answer, editor, watch } from './host';
+import type { PageScreen, ViewActions } from '../protocol/view';
+import { type Answer, editor, start, watch } from './host';
 
 type Name = keyof ViewActions;
 
@@ -44,7 +44,7 @@ export function usePages<N extends Name>(name: N, input: InputOf<ViewActions[N]>
       pages[index] = { ...pages[index], cursor, stop };
     }
 
-    follow(0, null);
+    follow(0, JSON.parse(key).cursor ?? null);
     loadMore.current = () => {
       const next = pages.at(-1)?.page?.next;
       if (next) follow(pages.length, next);
@@ -67,6 +67,23 @@ export function useKept<Value>(key: string, initial: Value): [Value, (value: Val
       setValue(next);
     },
   ];
+}
+
+/** Where in its page the user is. A new visit starts where it was sent, and a reload goes on from here. */
+export function useRoute<Page extends PageScreen>(screen: Page): [Page, (change: Partial<Page>) => void] {
+  const [page, setPage] = useState(() => {
+    const kept = editor.getState();
+    const current = kept?.visit === start.visit ? (kept.page as Page) : screen;
+    editor.setState({ ...kept, visit: start.visit, page: current });
+    return current;
+  });
+
+  function go(change: Partial<Page>): void {
+    const next = { ...(editor.getState()?.page as Page), ...change };
+    editor.setState({ ...editor.getState(), page: next });
+    setPage(next);
+  }
+  return [page, go];
 }
 
 /** Runs what the user asked for, and keeps whether it is under way and how it failed. */

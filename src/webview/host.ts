@@ -57,3 +57,7 @@ export function watch<Name extends keyof ViewActions>(
     editor.postMessage({ type: 'unwatch', id });
   };
 }
+
+export function openAgent(id: string, tab: string, at?: string): void {
+  void call('editor.openPage', { page: { kind: 'agent', id, tab, at } });
+}

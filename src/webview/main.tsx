@@ -1,8 +1,15 @@
 import '@vscode/codicons/dist/codicon.css';
 import './base.css';
 import { render } from 'preact';
+import { AgentPage } from './agent-page/page';
 import { start } from './host';
 import { Sidebar } from './sidebar/sidebar';
 
+function App() {
+  const { screen } = start;
+  if (screen.kind === 'sidebar') return <Sidebar hasFolder={screen.hasFolder} />;
+  return <AgentPage screen={screen} />;
+}
+
 const root = document.getElementById('root');
-if (root) render(<Sidebar hasFolder={start.screen.hasFolder} />, root);
+if (root) render(<App />, root);

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { Page, Paging } from '../protocol/action';
+import type { Caller, Page, Paging } from '../protocol/action';
 import type { Approval } from '../protocol/approvals';
 import { MusterError } from '../protocol/errors';
 import type { Orders, RunEvent } from '../protocol/events';
@@ -14,6 +14,7 @@ type ApprovalRow = {
   agentId: string | null;
   /** The run or job that asks. */
   askerId: string;
+  jobId: string | null;
   requestId: string;
   tool: string;
   detail: string;
@@ -26,8 +27,17 @@ type ApprovalRow = {
 const answerOf = ({ allow }: ApprovalRow) => (allow === null ? null : allow === 1);
 
 function present(row: ApprovalRow): Approval {
-  const { id, agentId, tool, detail, createdAt } = row;
-  return { id, agentId, tool, detail, answerable: row.answerable === 1, allow: answerOf(row), createdAt };
+  const { id, agentId, jobId, tool, detail, createdAt } = row;
+  return {
+    id,
+    agentId,
+    jobId,
+    tool,
+    detail,
+    answerable: row.answerable === 1,
+    allow: answerOf(row),
+    createdAt,
+  };
 }
 
 const openApprovals = (reader: Reader, askerId: string) =>
@@ -35,12 +45,19 @@ const openApprovals = (reader: Reader, askerId: string) =>
 
 export function recordApproval(
   tx: Transaction,
-  asker: { id: string; agentId: string | null },
+  asker: Caller,
   { id: requestId, tool, detail, answerable }: Extract<RunEvent, { type: 'approval' }>,
 ): void {
   if (openApprovals(tx, asker.id).some((open) => open.requestId === requestId)) return;
   tx.insert('approvals', {
-    ...{ id: randomUUID(), agentId: asker.agentId, askerId: asker.id, requestId, answerable },
+    ...{
+      id: randomUUID(),
+      agentId: asker.agentId,
+      askerId: asker.id,
+      jobId: asker.kind === 'job' ? asker.id : null,
+      requestId,
+      answerable,
+    },
     ...{ tool: storable(tool), detail: storable(detail), createdAt: now() },
   });
 }

@@ -1,12 +1,12 @@
-import { randomUUID } from 'node:crypto';
 import type { EventBatch, RunEvent } from '../protocol/events';
 import type { RunView } from '../providers/provider';
 import { getAgent } from '../records/agents';
-import { now, storable } from '../records/requests';
+import { storable } from '../records/requests';
 import { findRun, type RunRow } from '../records/runs';
 import { openTurns } from '../records/turns';
 import type { Reader, Transaction } from '../storage/transaction';
 import { endApprovals, recordApproval } from './approvals';
+import { hopsOf, queueTurn } from './queue';
 import { settleTurn } from './settle';
 
 type EventOf<Type> = Extract<RunEvent, { type: Type }>;
@@ -38,7 +38,7 @@ const rules: { [Type in RunEvent['type']]: Rule<Type> } = {
     });
   },
 
-  approval: (tx, run, request) => recordApproval(tx, run, request),
+  approval: (tx, { id, agentId }, request) => recordApproval(tx, { id, agentId, kind: 'run' }, request),
   approvalEnded: (tx, run, { id }) => endApprovals(tx, run.id, id),
 
   entered(tx, run, { turnId }) {
@@ -49,18 +49,11 @@ const rules: { [Type in RunEvent['type']]: Rule<Type> } = {
   },
 
   prompted(tx, run, { text, source }) {
-    const id = randomUUID();
     const state = stateOnEntry(tx, run);
     const { agentId } = run;
-    tx.insert('turns', {
-      id,
-      agentId,
-      source,
-      text: storable(text),
-      state,
-      progress: 'entered',
-      createdAt: now(),
-    });
+    // Only a person's prompt starts a new chain.
+    const { id } = queueTurn(tx, { agentId, source, text, hops: source === 'cli' ? hopsOf(tx, agentId) : 0 });
+    tx.update('turns', id, { state, progress: 'entered' });
     tx.update('agents', agentId, { lastTurnId: id, sessionSpoken: true });
     if (source === 'terminal') tx.update('agents', agentId, { queueHeld: false, unread: false });
   },

@@ -8,7 +8,8 @@ import { openTurns, type TurnRow } from '../records/turns';
 import type { Store } from '../storage/store';
 import type { Reader, Transaction } from '../storage/transaction';
 import { approvalOrders } from './approvals';
-import { queuedTurns } from './turns';
+import { queuedTurns } from './queue';
+import { promptOf } from './wording';
 
 /** The turn that may go to the CLI now: the first in the queue, on a positive sign that the CLI is ready. */
 export function dueTurn(reader: Reader, run: RunRow): TurnRow | undefined {
@@ -16,7 +17,7 @@ export function dueTurn(reader: Reader, run: RunRow): TurnRow | undefined {
   if (!next || run.ending !== null || run.endedAt !== null) return undefined;
 
   const agent = getAgent(reader, run.agentId);
-  if (agent.state !== 'active' || agent.queueHeld) return undefined;
+  if (agent.state !== 'active' || agent.queueHeld || agent.fenced) return undefined;
 
   const open = openTurns(reader, run.agentId);
   if (open.length === 0) return run.status === 'idle' ? next : undefined;
@@ -43,11 +44,11 @@ function ordersOf(reader: Reader, run: RunRow): Orders {
   const open = openTurns(reader, run.agentId);
   const prompts = open
     .filter(({ progress }) => progress !== 'entered')
-    .map(({ id, attempts, text, state }) => ({
-      turnId: id,
-      attempt: attempts,
-      text,
-      steer: state === 'steering',
+    .map((turn) => ({
+      turnId: turn.id,
+      attempt: turn.attempts,
+      text: promptOf(turn),
+      steer: turn.state === 'steering',
     }));
   const stop = open.filter(({ stopRequested }) => stopRequested).map(({ id }) => id);
   const approvals = approvalOrders(reader, run.id);

@@ -1,39 +1,57 @@
-import { randomUUID } from 'node:crypto';
-import type { Page, Paging } from '../protocol/action';
+import type { z } from 'zod';
+import type { Page } from '../protocol/action';
 import { MusterError } from '../protocol/errors';
-import type { Turn, TurnSource, TurnState } from '../protocol/turns';
-import { getAgent } from '../records/agents';
-import { fingerprint, isRepeat, now } from '../records/requests';
+import type { Turn, turnActions } from '../protocol/turns';
+import { type AgentRow, getAgent } from '../records/agents';
+import { fingerprint, isRepeat } from '../records/requests';
 import { findTurn, getTurn, openTurns, presentTurn, type TurnRow } from '../records/turns';
-import { toPage } from '../storage/paging';
+import { bySeq, toPage } from '../storage/paging';
 import type { Reader, Transaction } from '../storage/transaction';
+import { queuedTurns, queueTurn } from './queue';
+import { indexTurn } from './search';
 import { settleTurn } from './settle';
 
-export type NewTurn = { agentId: string; text: string; steer?: boolean; id?: string | undefined };
+type SendRequest = {
+  agentId: string;
+  text: string;
+  steer?: boolean;
+  attachments?: string[];
+  id?: string | undefined;
+};
+type ListRequest = z.output<(typeof turnActions)['turns.list']['input']>;
 
-/** Adds a turn to the end of the agent's queue. */
-export function queueTurn(tx: Transaction, turn: NewTurn, source: TurnSource): TurnRow {
-  const { agentId, text, steer = false, id = randomUUID() } = turn;
-  const agent = getAgent(tx, agentId);
-  if (!agent.acceptsPrompts) throw new MusterError('invalid', 'turn.notAccepted', { name: agent.name });
-
-  const request = fingerprint([agentId, text, steer]);
-  tx.insert('turns', { id, agentId, request, source, text, steer, state: 'queued', createdAt: now() });
-  return getTurn(tx, id);
+export function requirePromptable({ acceptsPrompts, name }: AgentRow): void {
+  if (!acceptsPrompts) throw new MusterError('invalid', 'turn.notAccepted', { name });
 }
 
 /** The user's prompt passes a held queue, and releases it. */
-export function sendTurn(tx: Transaction, turn: NewTurn): Turn {
-  const { agentId, text, steer = false } = turn;
-  const existing = findTurn(tx, turn.id ?? null);
-  if (isRepeat(existing, fingerprint([agentId, text, steer]))) return presentTurn(existing);
+export function sendTurn(
+  tx: Transaction,
+  { agentId, text, steer = false, attachments = [], id }: SendRequest,
+): Turn {
+  const agent = getAgent(tx, agentId);
+  const request = fingerprint([agentId, text, steer, attachments]);
+  const existing = findTurn(tx, id ?? null);
+  if (isRepeat(existing, request)) return presentTurn(existing);
+  requirePromptable(agent);
 
-  const queued = queueTurn(tx, turn, 'user');
-  if (steer || getAgent(tx, agentId).queueHeld) {
-    tx.update('turns', queued.id, { priority: firstPriority(tx, agentId, steer) });
-  }
+  const files = attachments.map((fileId) => attachedFile(tx, agentId, fileId));
+  const priority = steer || agent.queueHeld ? firstPriority(tx, agentId, steer) : undefined;
+  const turn = queueTurn(tx, {
+    ...{ id, agentId, request, text, steer },
+    source: 'user',
+    attachments: files.length > 0 ? JSON.stringify(files) : undefined,
+  });
+
+  tx.update('turns', turn.id, { priority });
   tx.update('agents', agentId, { queueHeld: false, unread: false });
-  return presentTurn(queued);
+  return presentTurn(turn);
+}
+
+function attachedFile(reader: Reader, agentId: string, id: string) {
+  const file = reader.get('SELECT name, path FROM files WHERE id = ? AND agentId = ?', id, agentId);
+  if (!file) throw new MusterError('not-found', 'file.notFound');
+  return file;
 }
 
 /** Steering messages share a priority above all others, so that they keep their own order. */
@@ -43,19 +61,10 @@ function firstPriority(reader: Reader, agentId: string, steer: boolean): number 
   return steer && first.steer ? first.priority : first.priority + 1;
 }
 
-export function queuedTurns(reader: Reader, agentId: string, limit: number, offset = 0): TurnRow[] {
-  return reader.all<TurnRow>(
-    "SELECT * FROM turns WHERE agentId = ? AND state = 'queued' ORDER BY priority DESC, seq LIMIT ? OFFSET ?",
-    agentId,
-    limit,
-    offset,
-  );
-}
-
 export function editTurn(tx: Transaction, { id, text }: { id: string; text: string }): Turn {
   if (getTurn(tx, id).state !== 'queued') throw new MusterError('conflict', 'turn.notQueued');
   tx.update('turns', id, { text });
-  return presentTurn(getTurn(tx, id));
+  return presentTurn(indexTurn(tx, getTurn(tx, id)));
 }
 
 /** A queued turn is cancelled. For an open one this is only a request, which covers its steering too. */
@@ -70,22 +79,23 @@ export function stopTurn(tx: Transaction, id: string): Turn {
   return presentTurn(getTurn(tx, id));
 }
 
-/** Oldest first, except that the queue is listed in the order in which it will run. */
+/** The queue by itself is listed in the order in which it will run. */
 export function listTurns(
   reader: Reader,
-  { agentId, state, limit, cursor }: { agentId: string; state?: TurnState | undefined } & Paging,
+  { agentId, state, newestFirst, limit, cursor }: ListRequest,
 ): Page<Turn> {
   getAgent(reader, agentId);
-  const after = Number(cursor ?? 0);
   if (state === 'queued') {
-    return toPage(queuedTurns(reader, agentId, limit + 1, after), limit, () => after + limit, presentTurn);
+    const offset = Number(cursor ?? 0);
+    return toPage(queuedTurns(reader, agentId, limit + 1, offset), limit, () => offset + limit, presentTurn);
   }
 
+  const { range, from } = bySeq(newestFirst, cursor);
   const rows = reader.all<TurnRow>(
-    'SELECT * FROM turns WHERE agentId = ?1 AND seq > ?2 AND (?3 IS NULL OR state = ?3) ORDER BY seq LIMIT ?4',
+    `SELECT * FROM turns WHERE agentId = ?1 AND (?2 IS NULL OR state = ?2) AND ${range} LIMIT ?`,
     agentId,
-    after,
     state ?? null,
+    from,
     limit + 1,
   );
   return toPage(rows, limit, (row) => row.seq, presentTurn);

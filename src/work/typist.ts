@@ -6,6 +6,7 @@ import { openTurns } from '../records/turns';
 import type { Store } from '../storage/store';
 import type { Reader, Transaction } from '../storage/transaction';
 import { dueTurn, takeDueTurn } from './orders';
+import { promptOf } from './wording';
 
 type Keys = (string | number)[];
 type Keyboards = { has(pid: number): boolean; write(pid: number, text: string): void };
@@ -37,7 +38,7 @@ function nextTyping(reader: Reader, run: RunRow): ((tx: Transaction) => Keys) | 
   return (tx) => {
     // A CLI gives no sign that it took a steering message.
     if (takeDueTurn(tx, run)?.state === 'steering') tx.update('turns', due.id, { progress: 'entered' });
-    return keyboard.prompt(due.text);
+    return keyboard.prompt(promptOf(due));
   };
 }
 

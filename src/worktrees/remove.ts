@@ -19,7 +19,12 @@ export async function removeIfSafe(store: Store, worktree: Worktree): Promise<Lo
     // Without --force, git looks once more for changes.
     await git(commonDir, ['worktree', 'remove', '--', path]);
     await store.write((tx) => tx.update('worktrees', id, { removedAt: new Date().toISOString() }));
-    await removeContainedBranch(worktree);
+    const isBase = store.read.get(
+      'SELECT 1 FROM worktrees WHERE commonDir = ? AND base = ? AND removedAt IS NULL',
+      commonDir,
+      `refs/heads/${worktree.branch}`,
+    );
+    if (!isBase) await removeContainedBranch(worktree);
   });
   return 'removed';
 }

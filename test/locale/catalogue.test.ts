@@ -19,8 +19,13 @@ describe('the catalogue', () => {
   });
 
   it('holds no key that the source never uses', () => {
-    const isUsed = (key) =>
-      source.includes(`'${key}'`) || source.includes(`\`${key.replace(/[^.]+$/, '')}\${`);
+    // A key may be written with its last part, or its first, filled in.
+    const spellings = (key) => [
+      `'${key}'`,
+      `\`${key.replace(/[^.]+$/, '')}\${`,
+      `}${key.replace(/^[^.]+/, '')}\``,
+    ];
+    const isUsed = (key) => spellings(key).some((spelling) => source.includes(spelling));
     assert.deepEqual(
       Object.keys(english).filter((key) => !isUsed(key)),
       [],

@@ -27,6 +27,12 @@ export function clientOf(call, explain = (_agent) => '') {
   return {
     ...{ call, get, turns, reach, turnWhere, send, settled },
     until: (agent, probe) => until(probe, describe(agent)),
+    needs: (kind) => call('needs.get', {}).then((needs) => needs.filter((need) => need.kind === kind)),
+    jobIn: ({ id }, state) =>
+      until(
+        () => call('jobs.get', { id }).then((job) => job.state === state && job),
+        async () => [await call('jobs.get', { id }), await call('jobs.log', { id })],
+      ),
     close: ({ id }) => call('agents.close', { id }),
     reopen: ({ id }, more = {}) => call('agents.reopen', { id, ...more }),
 

@@ -11,6 +11,7 @@ export const toyProfile = {
   reportsEvents: true,
   args: [script, '--session', '{sessionId}'],
   resumeArgs: [script, '--resume', '{sessionId}'],
+  jobArgs: [join(root, 'test', 'support', 'toy-job.mjs')],
 };
 
 /** What the toy CLI wrote down under this key, in order. */

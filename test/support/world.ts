@@ -34,6 +34,7 @@ export function createWorld() {
   const repo = makeRepository(join(folder, 'shop'));
   const pty = createTerminalHost(env);
   const profiles = { toy: toyProfile };
+  const limits = { jobs: 4 };
   const errors = [];
 
   afterTest(async () => {
@@ -53,6 +54,7 @@ export function createWorld() {
         workspace: folders.join(),
         home: () => home,
         profiles: () => profiles,
+        jobLimit: () => limits.jobs,
       },
       ...{ storage, folders, t, onDamage: log.error, ...options },
     });
@@ -85,5 +87,5 @@ export function createWorld() {
     return next;
   }
 
-  return { folder, userHome, home, storage, repo, env, pty, profiles, errors, openWindow, reload };
+  return { folder, userHome, home, storage, repo, env, pty, profiles, limits, errors, openWindow, reload };
 }

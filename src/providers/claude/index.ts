@@ -5,8 +5,12 @@ import { join } from 'node:path';
 import type { Environment } from '../../processes/command';
 import { installBridge } from '../install';
 import type { Launch, LaunchContext, Provider } from '../provider';
+import { findConversations } from './conversations';
 import { summarizeJob } from './job';
 import { observeStartup, prepareResume } from './sessions';
+import { argsForTrust } from './trust';
+
+const WITHOUT_TERMINAL = ['--print', '--output-format', 'stream-json', '--verbose'];
 
 const configFolder = (env: Environment) => env.CLAUDE_CONFIG_DIR || join(env.HOME ?? homedir(), '.claude');
 
@@ -20,8 +24,10 @@ export const claude: Provider = {
   prepareResume: (conversation, { env }) => prepareResume(conversation, configFolder(env)),
   launch: (context) => launch(context, []),
   observe: observeStartup,
+  findConversations: (folders, { env }) => findConversations(folders, configFolder(env)),
   job: {
-    launch: (context) => launch(context, ['--print', '--output-format', 'stream-json', '--verbose']),
+    launch: async (context) =>
+      launch(context, [...WITHOUT_TERMINAL, ...(await argsForTrust(context.cwd, context.env))]),
     summarize: summarizeJob,
     runningTotals: ['cost'],
   },

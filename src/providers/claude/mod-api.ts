@@ -26,7 +26,7 @@ export type Claude = {
 };
 
 export type Events = {
-  'session.start': object;
+  'session.start': { isInteractive: boolean };
   'session.state': SessionState;
   'session.stop': object;
   'session.end': { reason: string };

@@ -56,8 +56,10 @@ async function costSinceLastAsked($: Claude): Promise<number | undefined> {
 }
 
 export function register(on: On): void {
-  on('session.start', ($, event, next) => {
-    void connect($);
+  on('session.start', async ($, event, next) => {
+    // A job takes no orders, and waiting for them would keep it from exiting.
+    if (event.isInteractive) void connect($);
+    else await bridge.connect(await gatewayOf($));
     return next(event);
   });
 

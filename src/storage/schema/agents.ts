@@ -1,7 +1,15 @@
+import { refuseDeletedAgents } from './owned';
+
 export const agentsSchema = `
 CREATE TABLE gateway (
   id TEXT PRIMARY KEY CHECK (id = 'gateway'),
   port INTEGER NOT NULL
+) STRICT;
+
+CREATE TABLE clis (
+  id TEXT PRIMARY KEY,
+  stamp TEXT NOT NULL,
+  version TEXT NOT NULL
 ) STRICT;
 
 CREATE TABLE worktrees (
@@ -25,6 +33,9 @@ CREATE TABLE agents (
   acceptsPrompts INTEGER NOT NULL,
   queueHeld INTEGER NOT NULL DEFAULT 0,
   unread INTEGER NOT NULL DEFAULT 0,
+  fenced INTEGER NOT NULL DEFAULT 0,
+  codingProfile TEXT,
+  codingInstructions TEXT NOT NULL DEFAULT '',
   home TEXT NOT NULL,
   project TEXT NOT NULL,
   baseCwd TEXT NOT NULL,
@@ -46,11 +57,14 @@ CREATE TABLE agents (
 ) STRICT;
 CREATE INDEX agents_by_state ON agents (state, seq);
 CREATE INDEX agents_by_worktree ON agents (worktreeId);
+CREATE INDEX agents_by_session ON agents (sessionId);
+${refuseDeletedAgents('agents', 'id')}
 
 CREATE TABLE runs (
   seq INTEGER PRIMARY KEY,
   id TEXT NOT NULL UNIQUE,
   agentId TEXT NOT NULL REFERENCES agents (id) ON DELETE CASCADE,
+  profile TEXT NOT NULL,
   provider TEXT NOT NULL,
   delivery TEXT NOT NULL CHECK (delivery IN ('bridge', 'keyboard', 'none')),
   tokenHash TEXT UNIQUE,
@@ -72,4 +86,5 @@ CREATE TABLE runs (
 ) STRICT;
 CREATE INDEX runs_by_agent ON runs (agentId);
 CREATE UNIQUE INDEX one_live_run_per_agent ON runs (agentId) WHERE endedAt IS NULL;
+${refuseDeletedAgents('runs')}
 `;

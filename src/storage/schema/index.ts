@@ -1,5 +1,11 @@
 import { agentsSchema } from './agents';
+import { belongingsSchema } from './belongings';
+import { jobsSchema } from './jobs';
+import { tombstonesSchema } from './owned';
+import { teamSchema } from './team';
 import { turnsSchema } from './turns';
 
+const first = [tombstonesSchema, agentsSchema, turnsSchema, teamSchema, jobsSchema, belongingsSchema];
+
 /** One script for each schema version. A released script never changes: add another. */
-export const migrations = [[agentsSchema, turnsSchema].join('')];
+export const migrations = [first.join('')];

@@ -1,3 +1,5 @@
+import { refuseDeletedAgents } from './owned';
+
 export const turnsSchema = `
 CREATE TABLE turns (
   seq INTEGER PRIMARY KEY,
@@ -5,7 +7,12 @@ CREATE TABLE turns (
   agentId TEXT NOT NULL REFERENCES agents (id) ON DELETE CASCADE,
   request TEXT,
   source TEXT NOT NULL,
+  senderId TEXT,
+  senderName TEXT,
+  hops INTEGER NOT NULL DEFAULT 0,
+  consentId TEXT REFERENCES consents (id) ON DELETE CASCADE,
   text TEXT NOT NULL,
+  attachments TEXT,
   state TEXT NOT NULL
     CHECK (state IN ('queued', 'running', 'steering', 'completed', 'failed', 'cancelled', 'interrupted')),
   steer INTEGER NOT NULL DEFAULT 0,
@@ -14,6 +21,7 @@ CREATE TABLE turns (
   attempts INTEGER NOT NULL DEFAULT 0,
   stopRequested INTEGER NOT NULL DEFAULT 0,
   stopSent INTEGER NOT NULL DEFAULT 0,
+  cutOff INTEGER NOT NULL DEFAULT 0,
   reply TEXT,
   error TEXT,
   createdAt TEXT NOT NULL,
@@ -22,12 +30,18 @@ CREATE TABLE turns (
 ) STRICT;
 CREATE INDEX turns_by_agent ON turns (agentId, seq);
 CREATE INDEX turns_by_state ON turns (agentId, state, priority DESC, seq);
+CREATE INDEX turns_by_consent ON turns (consentId) WHERE consentId IS NOT NULL;
+${refuseDeletedAgents('turns')}
+
+CREATE VIRTUAL TABLE turn_words USING fts4 (words, matchinfo=fts3, order=DESC);
+CREATE TRIGGER turns_leave_search AFTER DELETE ON turns BEGIN DELETE FROM turn_words WHERE docid = OLD.seq; END;
 
 CREATE TABLE approvals (
   seq INTEGER PRIMARY KEY,
   id TEXT NOT NULL UNIQUE,
   agentId TEXT REFERENCES agents (id) ON DELETE CASCADE,
   askerId TEXT NOT NULL,
+  jobId TEXT,
   requestId TEXT NOT NULL,
   tool TEXT NOT NULL,
   detail TEXT NOT NULL,
@@ -38,4 +52,5 @@ CREATE TABLE approvals (
 ) STRICT;
 CREATE INDEX approvals_by_agent ON approvals (agentId);
 CREATE UNIQUE INDEX open_approvals ON approvals (askerId, requestId) WHERE endedAt IS NULL;
+${refuseDeletedAgents('approvals')}
 `;

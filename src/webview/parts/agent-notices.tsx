@@ -4,14 +4,14 @@ import { call, t } from '../host';
 import { LinkButton } from './controls';
 import { ErrorLine, Notice } from './notice';
 
-/** What stands in an agent's way, with the way out. */
-export function AgentNotices({ agent }: { agent: Agent }) {
+/** What stands in an agent's way, with the way out. `quiet` leaves out the status's detail. */
+export function AgentNotices({ agent, quiet }: { agent: Agent; quiet?: boolean }) {
   const { id, statusDetail, worktreeGone, queueHeld, queued } = agent;
   const attempt = useAttempt();
 
   return (
     <>
-      {statusDetail && (
+      {statusDetail && !quiet && (
         <Notice icon="info" warning>
           {t(`detail.${statusDetail}`)}
         </Notice>

@@ -1,28 +1,37 @@
 import type { Agent } from '../../protocol/agents';
+import type { AgentFile } from '../../protocol/belongings';
 import { useAttempt, useKept } from '../hooks';
 import { call, t } from '../host';
-import { Button, TextArea } from './controls';
+import { Button, Icon, IconButton, TextArea } from './controls';
 import { ErrorLine } from './notice';
 
-/** The box from which a prompt goes to one agent or to several. */
-export function Composer({ agents, rows }: { agents: Agent[]; rows: number }) {
+/** The box from which a prompt goes to one agent or to several. Files belong to one agent, so only its page attaches. */
+export function Composer({ agents, rows, attachTo }: { agents: Agent[]; rows: number; attachTo?: string }) {
   const [text, setText] = useKept('draft', '');
+  const [files, setFiles] = useKept<AgentFile[]>('attachments', []);
   const attempt = useAttempt();
   const blank = text.trim() === '';
-  const working = agents.some(({ status }) => status === 'working');
+  const working = agents.filter(({ status }) => status === 'working');
 
   function send(steer: boolean): void {
     if (blank || attempt.busy) return;
+    const attachments = files.map(({ id }) => id);
     setText('');
-    attempt.run(() =>
-      Promise.all(agents.map(({ id }) => call('turns.send', { agentId: id, text, steer }))).catch(
-        (failure) => {
-          setText(text);
-          throw failure;
-        },
-      ),
-    );
+    attempt.run(async () => {
+      try {
+        await Promise.all(
+          agents.map(({ id }) => call('turns.send', { agentId: id, text, steer, attachments })),
+        );
+        setFiles([]);
+      } catch (failure) {
+        setText(text);
+        throw failure;
+      }
+    });
   }
+
+  const attach = (agentId: string) =>
+    attempt.run(async () => setFiles([...files, ...(await call('editor.attachFiles', { agentId }))]));
 
   return (
     <div class="composer">
@@ -33,15 +42,31 @@ export function Composer({ agents, rows }: { agents: Agent[]; rows: number }) {
         onInput={setText}
         onEnter={() => send(false)}
       />
+      {files.map((file) => (
+        <p class="line" key={file.id}>
+          <Icon name="file" />
+          <bdi class="clipped">{file.name}</bdi>
+          <IconButton
+            icon="close"
+            label={t('composer.detach')}
+            onClick={() => setFiles(files.filter((other) => other !== file))}
+          />
+        </p>
+      ))}
       <ErrorLine failure={attempt.failure} />
       <div class="buttons">
-        {working && (
+        {attachTo && (
+          <span class="grow">
+            <IconButton icon="attach" label={t('composer.attach')} onClick={() => attach(attachTo)} />
+          </span>
+        )}
+        {working.some(({ canSteer }) => canSteer) && (
           <Button secondary disabled={blank} title={t('composer.steerHint')} onClick={() => send(true)}>
             {t('composer.steer')}
           </Button>
         )}
         <Button disabled={blank} onClick={() => send(false)}>
-          {t(working ? 'composer.queue' : 'composer.send')}
+          {t(working.length > 0 ? 'composer.queue' : 'composer.send')}
         </Button>
       </div>
     </div>

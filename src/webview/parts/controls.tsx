@@ -130,3 +130,26 @@ export function TextField(props: Field & { icon?: string }) {
 export function TextArea(props: Field & { rows: number }) {
   return field('vscode-text-area', props, { rows: props.rows, resize: 'vertical' });
 }
+
+type Choice = {
+  label: string;
+  value: string;
+  options: { value: string; label: string }[];
+  onChange(value: string): void;
+};
+
+/** The browser's own list, as the toolkit's loses its value when its options arrive later. */
+export function Select({ label, value, options, onChange }: Choice) {
+  return (
+    <label class="select">
+      {label}
+      <select value={value} onChange={(event) => onChange(event.currentTarget.value)}>
+        {options.map((option) => (
+          <option key={option.value} value={option.value}>
+            {option.label}
+          </option>
+        ))}
+      </select>
+    </label>
+  );
+}

@@ -22,7 +22,7 @@ export function Queue({ agentId }: { agentId: string }) {
   );
 }
 
-function QueuedTurn({ turn: { id, text } }: { turn: Turn }) {
+function QueuedTurn({ turn: { id, text, sender } }: { turn: Turn }) {
   const [edited, setEdited] = useState<string>();
   const attempt = useAttempt();
   const stopEditing = () => setEdited(undefined);
@@ -53,8 +53,9 @@ function QueuedTurn({ turn: { id, text } }: { turn: Turn }) {
   return (
     <li>
       <div class="line">
-        <Icon name="watch" />
+        <Icon name={sender ? 'mail' : 'watch'} />
         <span class="clipped grow" dir="auto" title={text.slice(0, 2000)}>
+          {sender && <strong>{sender.name} </strong>}
           {text.slice(0, 400)}
         </span>
         <IconButton icon="edit" label={t('queue.edit')} onClick={() => setEdited(text)} />

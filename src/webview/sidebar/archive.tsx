@@ -1,15 +1,28 @@
+import { useState } from 'preact/hooks';
 import type { Agent, Scope } from '../../protocol/agents';
 import { lastPart } from '../format';
 import { useKept, usePages } from '../hooks';
-import { t } from '../host';
-import { TextField } from '../parts/controls';
+import { openAgent, t } from '../host';
+import { IconButton, TextField } from '../parts/controls';
+import { DeleteDialog } from '../parts/delete-dialog';
 import { ErrorLine } from '../parts/notice';
 import { Portrait } from '../parts/portrait';
-import { ReopenButton, ReopenFailure } from '../parts/reopen';
+import { isReopening, ReopenButton, ReopenFailure } from '../parts/reopen';
 import { VirtualList } from '../parts/virtual-list';
 import { Section } from './section';
 
 export function Archive({ scope }: { scope: Scope }) {
+  // Outside the list, whose row goes before the dialog has finished.
+  const [deleting, setDeleting] = useState<Agent>();
+  return (
+    <>
+      <ArchiveList scope={scope} onDelete={setDeleting} />
+      {deleting && <DeleteDialog agent={deleting} onClose={() => setDeleting(undefined)} />}
+    </>
+  );
+}
+
+function ArchiveList({ scope, onDelete }: { scope: Scope; onDelete(agent: Agent): void }) {
   const [query, setQuery] = useKept('archiveQuery', '');
   const { items, failure, loadMore } = usePages('agents.list', {
     state: 'archived',
@@ -36,28 +49,34 @@ export function Archive({ scope }: { scope: Scope }) {
         label={t('archive.title')}
         items={items ?? []}
         rowHeight={44}
-        row={(agent) => <Row agent={agent} />}
+        row={(agent) => <Row agent={agent} onDelete={() => onDelete(agent)} />}
         onNearEnd={loadMore}
       />
     </Section>
   );
 }
 
-function Row({ agent: { id, name, cwd, project, worktree } }: { agent: Agent }) {
+function Row({ agent: { id, name, cwd, project, worktree }, onDelete }: { agent: Agent; onDelete(): void }) {
   const folder = worktree ? `${lastPart(project)} · ${worktree.branch}` : lastPart(cwd);
   return (
     <div class="archived" data-agent={id}>
       <div class="line">
         <Portrait id={id} />
-        <div class="grow">
-          <div class="clipped" dir="auto" title={name}>
+        <button
+          type="button"
+          class="grow"
+          title={t('card.page')}
+          onClick={() => openAgent(id, 'conversation')}
+        >
+          <span class="block clipped" dir="auto">
             {name}
-          </div>
-          <div class="clipped muted small" title={cwd}>
+          </span>
+          <span class="block clipped muted small" title={cwd}>
             <bdi>{folder}</bdi>
-          </div>
-        </div>
+          </span>
+        </button>
         <ReopenButton id={id} />
+        <IconButton icon="close" label={t('archive.delete')} disabled={isReopening()} onClick={onDelete} />
       </div>
       <ReopenFailure id={id} />
     </div>

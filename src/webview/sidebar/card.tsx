@@ -10,6 +10,7 @@ import { Portrait } from '../parts/portrait';
 import { Queue } from '../parts/queue';
 import { ReopenButton, ReopenFailure } from '../parts/reopen';
 import { Status } from '../parts/status';
+import { UsageText } from '../parts/usage';
 
 type Props = { agent: Agent; selected: boolean; showProject: boolean; onSelect(event: MouseEvent): void };
 
@@ -20,7 +21,6 @@ export function Card({ agent, selected, showProject, onSelect }: Props) {
   const menu = {
     webviewSection: 'agent',
     agentIds: [id],
-    hasBranch: worktree !== null,
     preventDefaultContextMenuItems: true,
   };
   const place = worktree?.branch ?? lastPart(agent.cwd);
@@ -60,7 +60,7 @@ export function Card({ agent, selected, showProject, onSelect }: Props) {
                 onClick={() => attempt.run(() => call('turns.stop', { id: lastTurn.id }))}
               />
             )}
-            <IconButton icon="terminal" label={t('card.shell')} onClick={run('openShell')} />
+            <IconButton icon="comment-discussion" label={t('card.page')} onClick={run('openAgent')} />
             <IconButton icon="ellipsis" label={t('card.more')} onClick={openMenu} />
             <IconButton icon="close" label={t('card.close')} onClick={run('closeAgent')} />
           </span>
@@ -68,7 +68,13 @@ export function Card({ agent, selected, showProject, onSelect }: Props) {
 
         <LastTurn agent={agent} />
         <div class="card-extras">
-          <AgentNotices agent={agent} />
+          <AgentNotices agent={agent} quiet={agent.statusDetail === 'approval'} />
+          {selected && (
+            <p class="facts muted small">
+              <bdi>{agent.profile}</bdi>
+              <UsageText usage={agent.usage} />
+            </p>
+          )}
           {queued > 0 && selected && <Queue agentId={id} />}
           {queued > 0 && !selected && !agent.queueHeld && (
             <p class="line muted">

@@ -6,6 +6,7 @@ import { Button, IconButton, LinkButton } from '../parts/controls';
 import { ErrorLine } from '../parts/notice';
 import { Archive } from './archive';
 import { Card } from './card';
+import { Needs } from './needs';
 import { Section } from './section';
 import { useSelection } from './selection';
 import './sidebar.css';
@@ -49,6 +50,7 @@ export function Sidebar({ hasFolder }: { hasFolder: boolean }) {
         </div>
         {selected.length > 0 && <Dock agents={selected} onClear={clear} />}
       </Section>
+      <Needs scope={scope} />
       <Archive scope={scope} />
     </main>
   );
@@ -60,6 +62,11 @@ function Welcome() {
       <p>{t('welcome.text')}</p>
       <Button onClick={() => call('editor.run', { command: 'newAgent' })}>{t('new.title')}</Button>
       <p class="muted">{t('welcome.promise')}</p>
+      <p>
+        <LinkButton onClick={() => call('editor.run', { command: 'adoptConversation' })}>
+          {t('welcome.adopt')}
+        </LinkButton>
+      </p>
     </div>
   );
 }

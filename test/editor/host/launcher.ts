@@ -62,7 +62,7 @@ function withResolvers() {
   return { promise, resolve };
 }
 
-main()
+void main()
   .catch((error) => console.error(error) ?? 1)
   .then(async (code) => {
     await cleanUp();

@@ -1,4 +1,5 @@
 import { conversationConformance } from './conversations';
+import { jobConformance } from './jobs';
 import { turnConformance } from './turns';
 
 /** What every CLI must do, run against the real CLI and the scripted model. */
@@ -6,5 +7,6 @@ export function conformance(rig) {
   describe(`conformance: ${rig.provider}`, () => {
     turnConformance(rig);
     conversationConformance(rig);
+    jobConformance(rig);
   });
 }

@@ -1,0 +1,80 @@
+import { realpath, stat } from 'node:fs/promises';
+import { text } from 'node:stream/consumers';
+import spawn from 'cross-spawn';
+import { gatewayUrl } from '../gateway/gateway';
+import { newToken } from '../gateway/tokens';
+import type { Environment } from '../processes/command';
+import { FAMILY_VARIABLE } from '../processes/family';
+import { MusterError } from '../protocol/errors';
+import type { Profile } from '../protocol/profiles';
+import { locateCommand, resolveProfile } from '../providers/profiles';
+import type { Provider } from '../providers/provider';
+import type { Lifecycle } from './host';
+
+export type Cli = { profile: Profile; provider: Provider; command: string; inherited: Environment };
+
+const VERSION_WAIT_MS = 30_000;
+
+/** Finds a profile's CLI, and says what to do if it is missing or too old. */
+export async function findCli(life: Lifecycle, profileName: string): Promise<Cli> {
+  const { profile, provider } = resolveProfile(life.host.profiles(), profileName);
+  const command = await locateCommand(profile, provider);
+  const cli = { profile, provider, command, inherited: { ...life.host.env, ...profile.env } };
+  if (!provider.requires) return cli;
+
+  const [found, needed] = [await versionOf(life, cli), provider.requires.version];
+  if (found && found.localeCompare(needed, 'en', { numeric: true }) < 0) {
+    const params = { command: profile.command, found, needed, package: provider.requires.package };
+    throw new MusterError('launch-failed', 'profile.tooOld', params);
+  }
+  return cli;
+}
+
+/** Asking takes up to seconds, so a good answer is kept until the file changes. */
+async function versionOf(
+  { store }: Lifecycle,
+  { command, inherited, provider }: Cli,
+): Promise<string | undefined> {
+  const { mtimeMs, size } = await stat(command);
+  const [id, stamp] = [await realpath(command), `${mtimeMs} ${size}`];
+  const known = store.read.get<{ version: string }>(
+    'SELECT version FROM clis WHERE id = ? AND stamp = ?',
+    id,
+    stamp,
+  );
+  // A version manager's shim stays the same while the CLI behind it is updated, so an old answer is asked again.
+  if (known && known.version.localeCompare(provider.requires?.version ?? '', 'en', { numeric: true }) >= 0)
+    return known.version;
+
+  const child = spawn(command, ['--version'], {
+    env: inherited,
+    stdio: ['ignore', 'pipe', 'ignore'],
+    timeout: VERSION_WAIT_MS,
+    windowsHide: true,
+  });
+  child.on('error', () => {});
+  const version = child.stdout ? /(?<![\w.])\d+\.\d+\.\d+/.exec(await text(child.stdout))?.[0] : undefined;
+  if (version)
+    await store.write((tx) => tx.run('INSERT OR REPLACE INTO clis VALUES (?, ?, ?)', id, stamp, version));
+  return version;
+}
+
+/** A new token, and the variables by which a run or a job reaches the gateway and can be found again. */
+export async function grantAccess({ gateway }: Lifecycle, { inherited }: Cli, id: string, home: string) {
+  const port = await gateway.port();
+  const { token, tokenHash } = newToken();
+
+  // A proxy must not see the token.
+  const exempt = inherited.no_proxy ?? inherited.NO_PROXY;
+  const direct = exempt === '*' ? exempt : [exempt, '127.0.0.1'].filter(Boolean).join(',');
+
+  const env: Environment = {
+    MUSTER_URL: gatewayUrl(port),
+    MUSTER_TOKEN: token,
+    MUSTER_HOME: home,
+    [FAMILY_VARIABLE]: id,
+    NO_PROXY: direct,
+    no_proxy: direct,
+  };
+  return { port, tokenHash, env };
+}

@@ -1,0 +1,102 @@
+import type { ComponentType } from 'preact';
+import { useState } from 'preact/hooks';
+import type { Agent } from '../../protocol/agents';
+import type { MessageKey } from '../../protocol/errors';
+import type { PageScreen } from '../../protocol/view';
+import { lastPart } from '../format';
+import { useRoute, useWatch } from '../hooks';
+import { call, t } from '../host';
+import { Button, Icon, IconButton } from '../parts/controls';
+import { DeleteDialog } from '../parts/delete-dialog';
+import { ErrorLine } from '../parts/notice';
+import { Portrait } from '../parts/portrait';
+import { ReopenButton, ReopenFailure } from '../parts/reopen';
+import { Status } from '../parts/status';
+import { Tabs } from '../parts/tabs';
+import { UsageText } from '../parts/usage';
+import { Conversation } from './conversation';
+import { Settings } from './settings';
+import type { TabProps } from './tab';
+import { Work } from './work';
+import '../page.css';
+
+const TABS: { id: string; label: MessageKey; View: ComponentType<TabProps> }[] = [
+  { id: 'conversation', label: 'tab.conversation', View: Conversation },
+  { id: 'work', label: 'tab.work', View: Work },
+  { id: 'settings', label: 'tab.settings', View: Settings },
+];
+
+export function AgentPage({ screen }: { screen: PageScreen & { kind: 'agent' } }) {
+  const [route, go] = useRoute(screen);
+  const { result: agent, failure } = useWatch('agents.get', { id: screen.id });
+  const [lastSeen, setLastSeen] = useState<Agent>();
+  if (agent && agent !== lastSeen) setLastSeen(agent);
+
+  const { id: tab, View } = TABS.find(({ id }) => id === route.tab) ?? (TABS[0] as (typeof TABS)[number]);
+  const subject = agent ?? lastSeen;
+
+  return (
+    <main class="page">
+      {failure && (
+        <div class="empty stack">
+          {failure.code === 'not-found' ? <h1>{failure.message}</h1> : <ErrorLine failure={failure} />}
+          <Button onClick={() => call('editor.run', { command: 'showRoster' })}>{t('page.toRoster')}</Button>
+        </div>
+      )}
+      {agent && (
+        <>
+          <Header agent={agent} />
+          <Tabs
+            tabs={TABS.map(({ id, label }) => ({ id, label: t(label) }))}
+            current={tab}
+            onChange={(next) => go({ tab: next, at: undefined })}
+          />
+          <div class="tab-body" role="tabpanel">
+            <View
+              agent={agent}
+              at={route.at}
+              onMove={(at) => go({ at })}
+              onDelete={() => go({ deleting: true })}
+            />
+          </div>
+        </>
+      )}
+      {route.deleting && subject && <DeleteDialog agent={subject} onClose={() => go({ deleting: false })} />}
+    </main>
+  );
+}
+
+function Header({ agent }: { agent: Agent }) {
+  const { id, name, state, profile, worktree, cwd, usage } = agent;
+  return (
+    <header class="page-head">
+      <div class="line wide-gap">
+        <Portrait id={id} />
+        <div class="grow">
+          <h1 class="clipped" dir="auto">
+            {name}
+          </h1>
+          <p class="facts muted">
+            <Status agent={agent} />
+            <bdi>{profile}</bdi>
+            <span class="line" title={cwd}>
+              <Icon name={worktree ? 'git-branch' : 'folder'} />
+              <bdi class="clipped">{worktree?.branch ?? lastPart(cwd)}</bdi>
+            </span>
+            <UsageText usage={usage} />
+          </p>
+        </div>
+        {state === 'active' ? (
+          <IconButton
+            icon="terminal"
+            label={t('page.terminal')}
+            onClick={() => call('editor.runOn', { command: 'showTerminal', agentIds: [id] })}
+          />
+        ) : (
+          <ReopenButton id={id} />
+        )}
+      </div>
+      <ReopenFailure id={id} />
+    </header>
+  );
+}

@@ -1,0 +1,122 @@
+import { useState } from 'preact/hooks';
+import type { Agent } from '../../protocol/agents';
+import type { Blocker, DeletionPlan } from '../../protocol/belongings';
+import type { MessageKey } from '../../protocol/errors';
+import { useAttempt, useWatch } from '../hooks';
+import { call, openAgent, t } from '../host';
+import { Button, LinkButton } from './controls';
+import { Dialog } from './dialog';
+import { ErrorLine } from './notice';
+
+type Props = { agent: Pick<Agent, 'id' | 'name'>; onClose(): void };
+
+/** The one confirmation for deleting an agent. It shows the plan, live, that the deletion makes again. */
+export function DeleteDialog({ agent: { id, name: currentName }, onClose }: Props) {
+  // What is confirmed is the name that the user has seen, even if another window renames the agent.
+  const [name, setName] = useState(currentName);
+  const { result: plan, failure: unplanned } = useWatch('agents.previewDelete', { id });
+  const attempt = useAttempt();
+  const blockers = plan?.blockers ?? [];
+
+  async function remove(): Promise<void> {
+    await call('agents.delete', { id, name }).catch(async (failure) => {
+      if (failure.code === 'conflict') setName((await call('agents.get', { id })).name);
+      throw failure;
+    });
+    onClose();
+    await call('editor.run', { command: 'showRoster' });
+    await call('editor.closePage', { page: { kind: 'agent', id } });
+  }
+
+  const footer = (
+    <>
+      <ErrorLine failure={attempt.busy ? undefined : (attempt.failure ?? unplanned)} />
+      {blockers.length > 0 && <Blockers agentId={id} blockers={blockers} onFollow={onClose} />}
+    </>
+  );
+  const confirm = (
+    <Button danger disabled={attempt.busy || !plan} onClick={() => attempt.run(remove)}>
+      {t(attempt.busy ? 'delete.busy' : attempt.failure ? 'delete.retry' : 'delete.button')}
+    </Button>
+  );
+
+  return (
+    <Dialog
+      title={t('delete.title', { name })}
+      actions={confirm}
+      footer={footer}
+      busy={attempt.busy}
+      onCancel={onClose}
+    >
+      <p>
+        <strong>{t('delete.noUndo')}</strong>
+      </p>
+      {plan && <Plan plan={plan} />}
+      <p class="muted">{t('delete.notErasure')}</p>
+    </Dialog>
+  );
+}
+
+function Plan({ plan: { removes, retains } }: { plan: DeletionPlan }) {
+  return (
+    <>
+      <section>
+        <h3>{t('delete.removed')}</h3>
+        <ul class="bullets">
+          <li>{t('delete.itself')}</li>
+          {Object.entries(removes)
+            .filter(([, count]) => count > 0)
+            .map(([table, count]) => (
+              <li key={table}>{t(`removes.${table}` as MessageKey, { count })}</li>
+            ))}
+        </ul>
+      </section>
+      <section>
+        <h3>{t('delete.kept')}</h3>
+        <ul class="bullets">
+          <li>{t('delete.keptElsewhere')}</li>
+          {retains.map((path) => (
+            <li key={path}>
+              <LinkButton onClick={() => call('editor.openPath', { path })}>
+                <bdi class="path">{path}</bdi>
+              </LinkButton>
+            </li>
+          ))}
+        </ul>
+      </section>
+    </>
+  );
+}
+
+function Blockers({
+  agentId,
+  blockers,
+  onFollow,
+}: {
+  agentId: string;
+  blockers: Blocker[];
+  onFollow(): void;
+}) {
+  function follow({ kind, id }: Blocker): void {
+    onFollow();
+    if (kind === 'process') void call('editor.runOn', { command: 'showTerminal', agentIds: [agentId] });
+    else if (kind === 'turn') openAgent(agentId, 'conversation');
+    else openAgent(agentId, 'work', id);
+  }
+
+  return (
+    <section class="blockers">
+      <h3>{t('delete.blockers')}</h3>
+      <ul class="bullets">
+        {blockers.map((blocker) => (
+          <li key={blocker.id}>
+            <LinkButton onClick={() => follow(blocker)}>
+              {t(`blocker.${blocker.kind}`, { label: blocker.label || '…' })}
+            </LinkButton>{' '}
+            {t(`remedy.${blocker.kind}`)}
+          </li>
+        ))}
+      </ul>
+    </section>
+  );
+}

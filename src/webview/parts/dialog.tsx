@@ -1,0 +1,58 @@
+import type { ComponentChildren } from 'preact';
+import { useId, useLayoutEffect, useRef } from 'preact/hooks';
+import { t } from '../host';
+import { Button } from './controls';
+
+type Props = {
+  title: string;
+  children: ComponentChildren;
+  /** The buttons after Cancel. */
+  actions: ComponentChildren;
+  /** Stays in view above the buttons, however long the body is. */
+  footer?: ComponentChildren;
+  /** While it is busy it cannot be cancelled, as that would no longer be true. */
+  busy?: boolean;
+  onCancel(): void;
+};
+
+/** A modal dialog. Focus starts on Cancel, stays inside, and goes back afterwards. */
+export function Dialog({ title, children, actions, footer, busy, onCancel }: Props) {
+  const dialog = useRef<HTMLDialogElement>(null);
+  const titleId = useId();
+
+  useLayoutEffect(() => {
+    const element = dialog.current;
+    element?.showModal();
+    // The toolkit's button has something to focus only once it has drawn itself.
+    queueMicrotask(() => element?.querySelector<HTMLElement>('.dialog-foot vscode-button')?.focus());
+    return () => element?.close();
+  }, []);
+
+  function cancel(event: Event): void {
+    event.preventDefault();
+    if (!busy) onCancel();
+  }
+
+  return (
+    <dialog
+      ref={dialog}
+      aria-labelledby={titleId}
+      onCancel={cancel}
+      onKeyDown={(event) => event.key === 'Escape' && cancel(event)}
+    >
+      <h2 id={titleId} dir="auto">
+        {title}
+      </h2>
+      <div class="dialog-body stack">{children}</div>
+      <div class="dialog-foot stack">
+        {footer}
+        <div class="buttons">
+          <Button secondary disabled={busy} onClick={onCancel}>
+            {t('button.cancel')}
+          </Button>
+          {actions}
+        </div>
+      </div>
+    </dialog>
+  );
+}
