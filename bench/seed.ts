@@ -1,0 +1,41 @@
+import { randomUUID } from 'node:crypto';
+import { migrations } from '../src/storage/schema';
+import { queueTurn } from '../src/work/queue';
+import { settleTurn } from '../src/work/settle';
+import { openStore } from '../test/storage/open';
+
+/** Prose-like text, different at every run: a few common words and a long tail of rare ones. */
+export const sentence = (words) =>
+  Array.from({ length: words }, () => `w${Math.floor(50_000 ** Math.random()).toString(36)}`).join(' ');
+
+/** Opens a world's store beside its windows, to fill it faster than the API could. */
+export async function withStore({ storage }, body) {
+  const store = await openStore(storage, { migrations });
+  const result = await body(store);
+  await store.compact();
+  await store.close();
+  return result;
+}
+
+/** Adds an archived agent with this many finished turns, and returns it. */
+export async function seedAgent(store, { home, repo }, turns) {
+  const agent = { id: randomUUID(), name: sentence(3) };
+  await store.write((tx) => {
+    const order = tx.get('SELECT coalesce(max(closedOrder), 0) + 1 AS next FROM agents').next;
+    tx.insert('agents', {
+      ...{ ...agent, request: '', searchText: agent.name, profile: 'toy', acceptsPrompts: true },
+      ...{ home: `${home}/agents/${agent.id}`, project: repo, baseCwd: repo, cwd: repo },
+      ...{ state: 'archived', closedOrder: order, createdAt: new Date().toISOString() },
+    });
+  });
+
+  for (let done = 0; done < turns; done += 2000) {
+    await store.write((tx) => {
+      for (let index = done; index < Math.min(done + 2000, turns); index += 1) {
+        const turn = queueTurn(tx, { agentId: agent.id, source: 'user', text: sentence(12) });
+        settleTurn(tx, turn, { state: 'completed', reply: sentence(30) });
+      }
+    });
+  }
+  return agent;
+}
