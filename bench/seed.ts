@@ -4,9 +4,16 @@ import { queueTurn } from '../src/work/queue';
 import { settleTurn } from '../src/work/settle';
 import { openStore } from '../test/storage/open';
 
-/** Prose-like text, different at every run: a few common words and a long tail of rare ones. */
+const letter = () => 'etaoinshrdlcumwfgypbvk'[Math.floor(22 * Math.random() ** 1.5)];
+const VOCABULARY = Array.from({ length: 50_000 }, (_, rank) =>
+  Array.from({ length: 2 + Math.log(rank + 2) / 1.5 }, letter).join(''),
+);
+
+/** Prose-like text, different at every run: a few short, common words and a long tail of rare ones. */
 export const sentence = (words) =>
-  Array.from({ length: words }, () => `w${Math.floor(50_000 ** Math.random()).toString(36)}`).join(' ');
+  Array.from({ length: words }, () => VOCABULARY[Math.floor(VOCABULARY.length ** Math.random()) - 1]).join(
+    ' ',
+  );
 
 /** Opens a world's store beside its windows, to fill it faster than the API could. */
 export async function withStore({ storage }, body) {

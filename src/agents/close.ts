@@ -30,9 +30,9 @@ export async function endRun(life: Lifecycle, agentId: string, ending: 'close' |
 }
 
 export async function endProcesses({ host }: Lifecycle, run: RunRow): Promise<void> {
-  const gone = await endFamily({ id: run.id, root: processOf(run) }, () => {
-    if (run.pid !== null) host.terminals.close(run.pid);
-  });
+  // With its terminal closed first, the editor does not report the signal as a crash.
+  const closeTerminal = () => run.pid !== null && host.terminals.close(run.pid);
+  const gone = await endFamily({ id: run.id, root: processOf(run) }, closeTerminal);
   const blockers = [{ kind: 'process', id: run.id, label: String(run.pid) }];
   if (!gone) throw new MusterError('blocked', 'agent.willNotEnd', {}, { blockers });
 }

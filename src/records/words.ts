@@ -13,6 +13,8 @@ const LETTER = '[\\p{L}\\p{M}\\p{N}]';
 const RUNS = new RegExp(`((?:(?=[${UNSPACED}])${LETTER})+)|(?:(?![${UNSPACED}])${LETTER})+`, 'gu');
 const LONGEST_WORD = 48;
 
+export const isUnspaced = (word: string) => new RegExp(`^[${UNSPACED}]`, 'u').test(word);
+
 /**
  * Splits text for the index. Scripts without spaces become overlapping pairs of characters, since
  * SQLite's tokenizers find no word inside them. `forIndex` adds each run's last character by itself.

@@ -1,11 +1,12 @@
 import type { Page, Paging } from '../protocol/action';
 import type { SearchHit } from '../protocol/team';
 import type { TurnRow } from '../records/turns';
-import { fold, wordsOf } from '../records/words';
+import { fold, isUnspaced, wordsOf } from '../records/words';
 import { toPage } from '../storage/paging';
 import type { Reader, Transaction } from '../storage/transaction';
 
 const BEFORE_MATCH = 30;
+const SHORTEST_PREFIX = 3;
 const EXCERPT = 160;
 
 /** Lets search find the turn by its text and its reply. */
@@ -24,9 +25,7 @@ export function searchTurns(
   if (words.length === 0) return { items: [], next: null };
 
   // Words hold only lower-case letters and digits, so none can be read as an operator.
-  const match = words.map((word, index) =>
-    index === words.length - 1 || ([...word].length === 1 && word > '\u0e00') ? `${word}*` : word,
-  );
+  const match = words.map((word, index) => (isPrefix(word, index === words.length - 1) ? `${word}*` : word));
   const rows = reader.all<TurnRow & { agentName: string; agentState: string }>(
     `SELECT turns.*, agents.name AS agentName, agents.state AS agentState
      FROM (SELECT docid FROM turn_words WHERE words MATCH ? AND docid < ? ORDER BY docid DESC LIMIT ?) AS hits
@@ -51,6 +50,10 @@ export function searchTurns(
     }),
   );
 }
+
+/** A lone character of a script without spaces begins its pairs. Other short beginnings match too much to be quick. */
+const isPrefix = (word: string, isLast: boolean) =>
+  isUnspaced(word) ? [...word].length === 1 : isLast && word.length >= SHORTEST_PREFIX;
 
 function excerptOf(text: string, word: string): string {
   const from = Math.max(fold(text).indexOf(word) - BEFORE_MATCH, 0);

@@ -3,10 +3,7 @@ import { join } from 'node:path';
 import { identify } from '../../src/processes/table';
 import { makeRepository, until } from '../support/scratch';
 import { toySaw } from '../support/toy';
-import { gone, shows, startEditor } from './support/editor';
-
-/** The editor saves its list of terminals a moment after it changes, and brings back only those. */
-const editorSavesTerminals = (window) => window.page.waitForTimeout(2500);
+import { editorSavesTerminals, gone, shows, startEditor } from './support/editor';
 
 describe('windows', () => {
   it('adopts its terminals after a reload, and hears of a turn that ended meanwhile', async () => {

@@ -99,3 +99,6 @@ async function driveWindow({ probes, repo }, page, open) {
 
 export const shows = (locator, text) => locator.filter({ hasText: text }).waitFor();
 export const gone = (locator) => locator.waitFor({ state: 'detached' });
+
+/** The editor saves its list of terminals a moment after it changes, and brings back only those. */
+export const editorSavesTerminals = (window) => window.page.waitForTimeout(2500);

@@ -200,6 +200,32 @@ describe('Claude Code', () => {
     assert.equal((await window.reopen(agent)).conversation, 'resumed');
   });
 
+  it('says what to do when it is signed out', async () => {
+    const { window, world, start } = await setUp(claudeRig);
+    delete world.profiles.claude.env.ANTHROPIC_API_KEY;
+    const turn = await window.ask(await start(), 'Hello');
+    assert.equal(turn.state, 'failed');
+    assert.match(turn.error, /\/login/);
+  });
+
+  for (const trusted of [true, false]) {
+    it(`${trusted ? 'runs' : 'leaves out'} a project’s hooks in a job, as the user ${trusted ? 'trusts' : 'has not trusted'} it`, async () => {
+      const { window, world } = await setUp(claudeRig);
+      const cwd = trusted ? world.repo : makeRepository(join(world.folder, 'download'));
+      const hook = { type: 'command', command: `touch ${join(world.folder, 'hooked')}` };
+      commit(cwd, {
+        '.claude/settings.json': JSON.stringify({ hooks: { UserPromptSubmit: [{ hooks: [hook] }] } }),
+      });
+
+      const { id } = await window.start({ cwd });
+      await window.jobIn(
+        await window.call('jobs.create', { agentId: id, prompt: 'Hello', profile: 'claude' }),
+        'review',
+      );
+      assert.equal(existsSync(join(world.folder, 'hooked')), trusted);
+    });
+  }
+
   it('sends nothing of Muster’s through the user’s proxy', async () => {
     const { window, world, start } = await setUp(claudeRig);
     const seen = [];
