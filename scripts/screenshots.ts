@@ -4,7 +4,7 @@ import { copyFileSync } from 'node:fs';
 import { shows, startEditor } from '../test/editor/support/editor';
 import { claudeRig } from '../test/providers/claude/rig';
 import { codexRig } from '../test/providers/codex/rig';
-import { cleanUp, write } from '../test/support/scratch';
+import { cleanUp, onFailure, write } from '../test/support/scratch';
 
 const SCRIPT = {
   'Fix the login redirect loop':
@@ -92,6 +92,8 @@ async function main() {
 }
 
 void main()
-  .catch(console.error)
+  .catch((error) =>
+    Promise.all([console.error(error), ...onFailure.map((capture) => capture('screenshots'))]),
+  )
   .then(cleanUp)
   .then(() => process.exit());

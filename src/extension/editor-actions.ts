@@ -18,6 +18,7 @@ export function editorHandlers(window: MusterWindow): Handlers<typeof editorActi
     'editor.runOn': ({ command, agentIds }) => runOn(window, command, agentIds).catch(report),
     'editor.openPage': ({ page }) => pages.open(page),
     'editor.closePage': ({ page }) => pages.close(page),
+    'editor.makeRoom': async () => vscode.commands.executeCommand('workbench.action.closeSidebar'),
     'editor.openPath': ({ path }) => openPath(path).catch(report),
     'editor.showJobLog': async ({ id }) => showJobLog(await engine.call('jobs.get', { id })),
 

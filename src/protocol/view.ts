@@ -55,6 +55,7 @@ export const editorActions = {
   'editor.runOn': action({ command: AgentCommand, agentIds: z.array(Id).min(1) }, z.void()),
   'editor.openPage': action({ page: PageScreen }, z.void()),
   'editor.closePage': action({ page: PageScreen }, z.void()),
+  'editor.makeRoom': action({}, z.void()),
   'editor.openPath': action({ path: z.string() }, z.void()),
   'editor.attachFiles': action({ agentId: Id }, z.array(AgentFile)),
   'editor.showJobLog': action({ id: Id }, z.void()),

@@ -1,17 +1,16 @@
 import assert from 'node:assert/strict';
+import { until } from '../support/scratch';
 import { gone, shows, startEditor } from './support/editor';
 
-async function assertWhollyVisible(locator, { width, height }) {
+async function isWhollyVisible(locator, { width, height }) {
   const box = await locator.boundingBox();
-  assert.ok(
-    box.x >= 0 && box.y >= 0 && box.x + box.width <= width && box.y + box.height <= height,
-    JSON.stringify(box),
-  );
   const insideFrame = await locator.evaluate((element) => {
     const { left, top, right, bottom } = element.getBoundingClientRect();
     return left >= 0 && top >= 0 && right <= innerWidth && bottom <= innerHeight;
   });
-  assert.ok(insideFrame);
+  return (
+    insideFrame && box.x >= 0 && box.y >= 0 && box.x + box.width <= width && box.y + box.height <= height
+  );
 }
 
 for (const viewport of [
@@ -22,7 +21,10 @@ for (const viewport of [
     async function assertUsable(dialog) {
       await shows(dialog, 'Removed');
       for (const part of [dialog, ...(await dialog.locator('.dialog-foot vscode-button').all())])
-        await assertWhollyVisible(part, viewport);
+        await until(
+          () => isWhollyVisible(part, viewport),
+          () => part.boundingBox(),
+        );
     }
 
     it('is cancelled, refused and then done from its page, and leaves a stale page that says so', async () => {
@@ -35,6 +37,7 @@ for (const viewport of [
 
       await window.palette('Muster: Delete Agent');
       await window.quickRow('Ada').click();
+      await assertUsable(dialog);
       await shows(dialog.locator('vscode-button:focus'), 'Cancel');
       await page.keyboard.press('Escape');
       await gone(dialog);

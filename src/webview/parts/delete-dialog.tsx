@@ -49,10 +49,9 @@ export function DeleteDialog({ agent: { id, name: currentName }, onClose }: Prop
       onCancel={onClose}
     >
       <p>
-        <strong>{t('delete.noUndo')}</strong>
+        <strong>{t('delete.noUndo')}</strong> {t('delete.notErasure')}
       </p>
       {plan && <Plan plan={plan} />}
-      <p class="muted">{t('delete.notErasure')}</p>
     </Dialog>
   );
 }

@@ -1,6 +1,6 @@
 import type { ComponentChildren } from 'preact';
-import { useId, useLayoutEffect, useRef } from 'preact/hooks';
-import { t } from '../host';
+import { useEffect, useId, useLayoutEffect, useRef } from 'preact/hooks';
+import { call, start, t } from '../host';
 import { Button } from './controls';
 
 type Props = {
@@ -19,13 +19,31 @@ type Props = {
 export function Dialog({ title, children, actions, footer, busy, onCancel }: Props) {
   const dialog = useRef<HTMLDialogElement>(null);
   const titleId = useId();
+  const focusCancel = () => dialog.current?.querySelector<HTMLElement>('.dialog-foot vscode-button')?.focus();
 
   useLayoutEffect(() => {
     const element = dialog.current;
     element?.showModal();
     // The toolkit's button has something to focus only once it has drawn itself.
-    queueMicrotask(() => element?.querySelector<HTMLElement>('.dialog-foot vscode-button')?.focus());
+    queueMicrotask(focusCancel);
     return () => element?.close();
+  }, []);
+
+  // In a narrow window the editor lets a page run off the screen, rather than shrink the side bar.
+  useEffect(() => {
+    if (!dialog.current || start.screen.kind === 'sidebar') return;
+    const observer = new IntersectionObserver(
+      (entries) => {
+        const cutOff = entries.some(
+          ({ isIntersecting, intersectionRect, boundingClientRect }) =>
+            isIntersecting && intersectionRect.width < boundingClientRect.width - 1,
+        );
+        if (cutOff) void call('editor.makeRoom', {}).then(focusCancel);
+      },
+      { threshold: [0, 1] },
+    );
+    observer.observe(dialog.current);
+    return () => observer.disconnect();
   }, []);
 
   function cancel(event: Event): void {

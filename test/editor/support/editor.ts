@@ -9,6 +9,7 @@ import { afterTest, onFailure, PATIENCE_MS, until } from '../../support/scratch'
 import { createMachine } from './machine';
 
 const WEBVIEW = 'iframe.webview.ready[src*="extensionId=muster.muster"]';
+const IN_EDITOR = '[data-parent-flow-to-element-id^="webview-editor-element"]';
 
 /** Real VS Code with the packaged extension, and one window on a repository. */
 export async function startEditor(options = {}) {
@@ -69,14 +70,14 @@ async function driveWindow({ probes, repo }, page, open) {
   const create = (input = {}) =>
     client.call('agents.create', { name: 'Scout', cwd: repo, profile: 'toy', ...input });
   const frame = (selector) => page.frameLocator(selector).frameLocator('iframe#active-frame');
-  const sidebar = frame(`${WEBVIEW}[src*="purpose=webviewView"]`);
+  const sidebar = frame(`div:not(${IN_EDITOR}) > ${WEBVIEW}`);
   const quickInput = page.locator('.quick-input-widget input[type=text]');
   const quickRow = (text) => page.locator('.quick-input-list .monaco-list-row', { hasText: text }).first();
 
   return {
     ...{ ...client, page, probe, create, sidebar, quickInput, quickRow, screenshot },
     /** The editor page that is in front. */
-    view: frame(`${WEBVIEW}:not([src*="purpose=webviewView"]):visible`),
+    view: frame(`${IN_EDITOR} > ${WEBVIEW}:visible`),
     start: async (input = {}) => client.reach(await create(input), { status: 'idle' }),
     reload: () => load(() => page.reload()),
     card: (name) => sidebar.locator('.card', { has: sidebar.getByRole('button', { name, exact: true }) }),
