@@ -1,5 +1,4 @@
-const NAME_WORDS = 5;
-const NAME_LENGTH = 40;
+const NAME_LENGTH = 32;
 const SLUG_LENGTH = 40;
 
 const clip = (text: string, length: number) => [...text].slice(0, length).join('');
@@ -7,9 +6,15 @@ const clip = (text: string, length: number) => [...text].slice(0, length).join('
 /** The first few words of a prompt, in any script; empty if it has none. */
 export function nameFromPrompt(prompt: string): string {
   const line = clip(prompt.trim().split('\n')[0] ?? '', 200);
-  const words = [...new Intl.Segmenter(undefined, { granularity: 'word' }).segment(line)]
-    .filter((part) => part.isWordLike)
-    .slice(0, NAME_WORDS);
+  const all = [...new Intl.Segmenter(undefined, { granularity: 'word' }).segment(line)].filter(
+    (part) => part.isWordLike,
+  );
+  const end = (all[0]?.index ?? 0) + NAME_LENGTH;
+  const words = all.filter(({ index, segment }, position) => position === 0 || index + segment.length <= end);
+
+  // A name that was cut short should not end on "to the".
+  while (words.length > 1 && words.length < all.length && /^[a-z]{1,3}$/.test(words.at(-1)?.segment ?? ''))
+    words.pop();
   const last = words.at(-1);
   if (!last) return '';
 

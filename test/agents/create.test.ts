@@ -60,11 +60,10 @@ describe('creating an agent', () => {
       checkBranchName(repo, branchFor(name)),
     );
     await fc.assert(property, { seed: 7, numRuns: 40 });
-    assert.deepEqual(['fix the login bug, then the rest', '修复登录问题', '  !!! '].map(nameFromPrompt), [
-      'Fix the login bug, then',
-      '修复登录问题',
-      '',
-    ]);
+    assert.deepEqual(
+      ['add a discount code to the checkout page', '修复登录问题', '  !!! '].map(nameFromPrompt),
+      ['Add a discount code', '修复登录问题', ''],
+    );
   });
 
   for (const taken of ['muster/scout', 'muster', 'muster/scout/old']) {

@@ -74,7 +74,7 @@ export async function observeStartup(run: ObservedRun): Promise<void> {
     else looksSinceKey += 1;
 
     if (!registration && looksSinceKey === DIALOG_AFTER_LOOKS) {
-      return void (await unlessBridged([{ type: 'status', status: 'waiting', detail: 'startup' }]));
+      await unlessBridged([{ type: 'status', status: 'waiting', detail: 'startup' }]);
     }
     if (silentLooks === SILENT_AFTER_LOOKS) {
       const session: RunEvent[] = registration?.status
