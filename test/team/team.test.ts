@@ -66,6 +66,20 @@ describe('messages', () => {
     assert.deepEqual(toySaw(bo, 'prompt'), ['ask', 'last']);
   });
 
+  it('stop after 12 hops also when both agents read and answer within one turn', async () => {
+    const { ada, bo, keepBusy } = await setUp();
+    const pair = [ada, bo];
+    await Promise.all(pair.map(keepBusy));
+    const tools = await Promise.all(pair.map(toolsOf));
+    const answer = async (hop) => {
+      await tools[hop % 2].call('read_inbox');
+      await tools[hop % 2].call('send_message', { to: pair[(hop + 1) % 2].id, text: 'and you?' });
+    };
+
+    for (let hop = 0; hop < 12; hop += 1) await answer(hop);
+    await assert.rejects(answer(12), /12 times/);
+  });
+
   it('stop after 12 hops, with the user told, until the user prompts', async () => {
     const { window, ada, bo } = await setUp();
     const pair = [ada, bo];
