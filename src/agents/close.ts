@@ -16,14 +16,17 @@ import type { Lifecycle } from './host';
 
 // Each function here runs under the agent's lock.
 
+/** After a `restart` the agent stays active, as its next run is about to start. */
+type Ending = 'close' | 'abort' | 'restart';
+
 /** Ends the agent's run, if it has one, once the OS shows none of its processes. */
-export async function endRun(life: Lifecycle, agentId: string, ending: 'close' | 'abort'): Promise<void> {
+export async function endRun(life: Lifecycle, agentId: string, ending: Ending): Promise<void> {
   const { store, host } = life;
   const run = liveRunOf(store.read, agentId);
   if (!run) return;
 
   // The mark stops deliveries, and lets any window finish the step if this one dies.
-  await store.write((tx) => tx.update('runs', run.id, { ending }));
+  await store.write((tx) => tx.update('runs', run.id, { ending: ending === 'close' ? 'close' : 'abort' }));
   await endProcesses(life, run);
   await keepTranscript(getAgent(store.read, agentId)).catch(host.log.error);
   await store.write((tx) => recordEnd(tx, run, ending));
@@ -37,14 +40,14 @@ export async function endProcesses({ host }: Lifecycle, run: RunRow): Promise<vo
   if (!gone) throw new MusterError('blocked', 'agent.willNotEnd', {}, { blockers });
 }
 
-export function recordEnd(tx: Transaction, { id, agentId }: RunRow, ending: 'close' | 'abort'): void {
+export function recordEnd(tx: Transaction, { id, agentId }: RunRow, ending: Ending): void {
   tx.update('runs', id, { status: 'stopped', detail: null, tokenHash: null, endedAt: now() });
   // A fence lasts only as long as the run that its deletion is ending.
   tx.update('agents', agentId, { fenced: false });
   interruptOpenTurns(tx, agentId);
   endApprovals(tx, id);
   if (ending === 'close') archive(tx, agentId);
-  else markRestorable(tx, agentId);
+  if (ending === 'abort') markRestorable(tx, agentId);
 }
 
 export async function closeAgent(life: Lifecycle, id: string): Promise<void> {

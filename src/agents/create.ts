@@ -65,6 +65,7 @@ export function createAgent(
         acceptsPrompts: provider.delivery(profile) !== 'none',
         baseCwd: folder,
         cwd: folder,
+        awaitsWorktree: repository !== undefined,
         searchText: '',
         createdAt: now(),
       });
@@ -124,7 +125,7 @@ export async function giveWorktree(
     branch,
   });
   await store.write((tx) => {
-    tx.update('agents', id, { worktreeId: worktree.id, cwd, worktreeGone: false });
+    tx.update('agents', id, { worktreeId: worktree.id, cwd, worktreeGone: false, awaitsWorktree: false });
     indexAgent(tx, id);
   });
 }

@@ -8,36 +8,59 @@ import { probeWorktree } from '../worktrees/probe';
 import { findWorktree } from '../worktrees/records';
 import { reconcile } from './close';
 import type { Lifecycle } from './host';
-import { launch } from './launch';
+import { isFolder, launch } from './launch';
 import { withAgent } from './lock';
 import { indexAgent, readAgent } from './roster';
 import { verifyStart } from './verify';
 
-/** Brings an agent back through the one recipe. The caller holds the agent's lock. */
+/** Brings an agent back, unless its process turns out to be alive. The caller holds the agent's lock. */
 export async function bringBack(
   life: Lifecycle,
   id: string,
   fresh: boolean,
   onLaunched = () => {},
 ): Promise<Reopened> {
-  const { store } = life;
   await reconcile(life, id);
+  return followRecipe(life, id, fresh, onLaunched);
+}
+
+export async function followRecipe(
+  life: Lifecycle,
+  id: string,
+  fresh: boolean,
+  onLaunched = () => {},
+): Promise<Reopened> {
+  const { store } = life;
   const agent = getAgent(store.read, id);
+  const worktree = findWorktree(store.read, agent.worktreeId);
+  // Its subfolder may have been renamed since, which must not lock the agent out of its worktree.
+  const orRoot = async (folder: string, root: string) =>
+    !worktree || (await isFolder(folder)) ? folder : root;
 
   const outcome = await respawn(
     {
-      cwd: agent.cwd,
-      baseCwd: agent.baseCwd,
-      worktree: findWorktree(store.read, agent.worktreeId),
+      cwd: await orRoot(agent.cwd, worktree?.path ?? ''),
+      baseCwd: await orRoot(agent.baseCwd, agent.project),
+      // A worktree whose making was cut short is as good as gone.
+      worktree: worktree ?? (agent.awaitsWorktree ? null : undefined),
       sessionId: !fresh && agent.sessionSpoken ? (agent.sessionId ?? undefined) : undefined,
     },
     {
       isRunning: async () => liveRunOf(store.read, id) !== undefined,
-      probe: async (worktree) => (await probeWorktree(worktree)) !== undefined,
-      async start({ cwd }, sessionId) {
-        const runId = await launch(life, agent, cwd, sessionId);
-        onLaunched();
-        return verifyStart(life, id, runId, agent.profile);
+      probe: async (recorded) => recorded !== null && (await probeWorktree(recorded)) !== undefined,
+      async start({ cwd }, resumeId) {
+        try {
+          const runId = await launch(life, agent, cwd, resumeId);
+          onLaunched();
+          return await verifyStart(life, id, runId, agent.profile);
+        } catch (error) {
+          // A new conversation that never began does not replace the old one.
+          const { sessionId, sessionProvider, sessionSpoken, transcript } = agent;
+          await store.write((tx) =>
+            tx.update('agents', id, { sessionId, sessionProvider, sessionSpoken, transcript }),
+          );
+          throw error;
+        }
       },
       putCardBack: (place) => store.write((tx) => activate(tx, id, place)),
     },
@@ -54,11 +77,17 @@ export async function bringBack(
 }
 
 function activate(tx: Transaction, id: string, { cwd, worktreeGone }: Place): void {
-  tx.update('agents', id, { state: 'active', closedAt: null, closedOrder: null });
+  tx.update('agents', id, { state: 'active', cwd, closedAt: null, closedOrder: null });
   if (!worktreeGone) return;
 
   // The agent is in the user's own checkout now, where nothing may run unasked.
-  tx.update('agents', id, { cwd, worktreeId: null, worktreeGone, queueHeld: true });
+  tx.update('agents', id, {
+    worktreeId: null,
+    worktreeGone,
+    awaitsWorktree: false,
+    queueHeld: true,
+    lastTurnInWorktree: getAgent(tx, id).lastTurnId,
+  });
   indexAgent(tx, id);
 }
 

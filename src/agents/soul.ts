@@ -7,7 +7,7 @@ import type { SoulChange, SoulText } from '../protocol/belongings';
 import { parseInput } from '../protocol/dispatch';
 import { MusterError } from '../protocol/errors';
 import { getAgent } from '../records/agents';
-import { now } from '../records/requests';
+import { now, storable } from '../records/requests';
 import { toPage } from '../storage/paging';
 import type { Store } from '../storage/store';
 import type { Reader, Transaction } from '../storage/transaction';
@@ -39,7 +39,7 @@ export function currentSoul(tx: Transaction, agentId: string): SoulText {
   const known = latest(tx, agentId);
   const text = existsSync(path) ? readText(path) : known.text;
   if (text === known.text.replaceAll('\r\n', '\n').replace(/^\ufeff/, '')) return known;
-  return record(tx, agentId, { text: parseInput(Soul, text, path), author: 'file', reason: '' });
+  return record(tx, agentId, { text: storable(text), author: 'file', reason: '' });
 }
 
 /** Records a change, and writes soul.md under the same lock. */

@@ -14,7 +14,7 @@ const TERMINALS_RETURN_MS = 10_000;
 /** Keeps the records true to the OS and to this window's terminals. */
 export function createSupervisor(life: Lifecycle, terminalsReturnMs = TERMINALS_RETURN_MS) {
   const { store, host, windowId } = life;
-  const opened = performance.now();
+  const unclaimedSince = new Map<string, number>();
   const steps = new Map<string, Promise<void>>();
 
   // After a reload these are this window's to find again. A later run's terminal is in another window.
@@ -47,8 +47,14 @@ export function createSupervisor(life: Lifecycle, terminalsReturnMs = TERMINALS_
   }
 
   function isUnreachable(run: RunRow): boolean {
-    const overdue = expected.has(run.id) && performance.now() - opened > terminalsReturnMs;
-    return overdue && !hasTerminal(run) && isUnclaimed(run);
+    if (!expected.has(run.id) || hasTerminal(run) || !isUnclaimed(run)) {
+      unclaimedSince.delete(run.id);
+      return false;
+    }
+    // The wait starts when its window goes, as that window may only be reloading.
+    const since = unclaimedSince.get(run.id) ?? performance.now();
+    unclaimedSince.set(run.id, since);
+    return performance.now() - since >= terminalsReturnMs;
   }
 
   function checkAgent(agentId: string): Promise<void> | undefined {

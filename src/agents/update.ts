@@ -14,7 +14,7 @@ import { endRun } from './close';
 import { giveWorktree } from './create';
 import type { Lifecycle } from './host';
 import { withAgent } from './lock';
-import { bringBack } from './reopen';
+import { followRecipe } from './reopen';
 import { indexAgent } from './roster';
 
 type UpdateRequest = z.output<(typeof agentActions)['agents.update']['input']>;
@@ -33,7 +33,17 @@ export async function updateAgent(
       if (!worktree || worktree.removedAt)
         throw new MusterError('invalid', 'agent.noBranch', {}, { field: 'branch' });
       await renameBranch(worktree.commonDir, worktree.branch, branch);
-      await store.write((tx) => tx.update('worktrees', worktree.id, { branch }));
+      await store.write((tx) => {
+        tx.update('worktrees', worktree.id, { branch });
+        // Its jobs' worktrees are judged against this branch.
+        const [from, to] = [`refs/heads/${worktree.branch}`, `refs/heads/${branch}`];
+        tx.run(
+          'UPDATE worktrees SET base = ? WHERE base = ? AND commonDir = ?',
+          to,
+          from,
+          worktree.commonDir,
+        );
+      });
     });
   }
 
@@ -75,8 +85,8 @@ export async function isolateAgent(life: Lifecycle, id: string): Promise<void> {
   });
 
   await giveWorktree(life, agent, repository);
-  await endRun(life, id, 'abort');
-  if (agent.state === 'active') await bringBack(life, id, false);
+  await endRun(life, id, 'restart');
+  if (agent.state === 'active') await followRecipe(life, id, false);
   // A queue that was held for want of a worktree can go on.
   await store.write((tx) => tx.update('agents', id, { queueHeld: agent.queueHeld && !agent.worktreeGone }));
 }

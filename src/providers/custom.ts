@@ -23,7 +23,10 @@ export const custom: Provider = {
   },
 
   job: {
-    launch: async ({ profile, resume }) => withSession(profile.jobArgs ?? profile.args, resume?.id),
+    async launch({ profile, resume }) {
+      const args = profile.jobArgs ?? profile.args;
+      return args.some((arg) => arg.includes('{sessionId}')) ? withSession(args, resume?.id) : { args };
+    },
     summarize: (lines) => ({
       steps: lines.map((text) => ({ kind: 'text', text })),
       reply: lines.join('\n').trim() || undefined,

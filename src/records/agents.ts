@@ -25,6 +25,9 @@ export type AgentRow = {
   cwd: string;
   worktreeId: string | null;
   worktreeGone: Flag;
+  /** It was to have a worktree, which has not been made. */
+  awaitsWorktree: Flag;
+  lastTurnInWorktree: string | null;
   sessionId: string | null;
   sessionProvider: string | null;
   sessionSpoken: Flag;

@@ -23,6 +23,8 @@ export type TurnRow = {
   attempts: number;
   stopRequested: Flag;
   stopSent: Flag;
+  /** The user has prompted again since asking it to stop. */
+  corrected: Flag;
   cutOff: Flag;
   reply: string | null;
   error: string | null;

@@ -33,7 +33,7 @@ const COMPACT_AT_BYTES = 2 * 1024 * 1024;
 export class Store {
   /** Reads this window's replica, which `refresh` and every write bring up to date. */
   readonly read: Reader = createReader(
-    () => this.replica.db,
+    () => this.openReplica().db,
     (sql) => {
       for (const table of this.tracked ? tablesIn(sql) : []) this.tracked?.add(table);
     },
@@ -163,7 +163,7 @@ export class Store {
   private underLock<Result>(body: (replica: Replica) => Result): Promise<Result> {
     const done = this.queue.then(async () => {
       try {
-        if (this.closed) throw new MusterError('storage-failed', 'store.closed');
+        this.openReplica();
         return await withLock(this.lockPath('store'), LOCK_WAIT, () => {
           this.catchUp();
           return body(this.replica);
@@ -179,9 +179,14 @@ export class Store {
     return done;
   }
 
+  private openReplica(): Replica {
+    if (this.closed) throw new MusterError('storage-failed', 'store.closed');
+    return this.replica;
+  }
+
   private catchUp(): void {
     try {
-      if (this.replica.catchUp((entry) => this.noteChanges(entry.writes))) return;
+      if (this.openReplica().catchUp((entry) => this.noteChanges(entry.writes))) return;
     } catch (error) {
       if (!(error instanceof DamagedStore)) throw error;
     }

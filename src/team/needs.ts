@@ -105,10 +105,13 @@ function idleNeed(reader: Reader, agent: Agent): Need | undefined {
 }
 
 /** The user's own Escape or stop is not among these: they meant it. */
-function whyStoppedShort(reader: Reader, { queueHeld, lastTurnId, worktreeGone }: AgentRow) {
+function whyStoppedShort(
+  reader: Reader,
+  { queueHeld, lastTurnId, worktreeGone, lastTurnInWorktree }: AgentRow,
+) {
   const turn = findTurn(reader, lastTurnId);
-  // "Continue all" must not set an agent to work in the user's own checkout.
-  if (!queueHeld || !turn || worktreeGone) return undefined;
+  // "Continue all" must not carry a worktree's work on in the user's own checkout.
+  if (!queueHeld || !turn || (worktreeGone && lastTurnId === lastTurnInWorktree)) return undefined;
   return turn.state === 'failed' ? 'failure' : turn.cutOff ? 'cutOff' : undefined;
 }
 

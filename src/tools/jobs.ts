@@ -15,7 +15,7 @@ const brief = ({ id, state, prompt, worktree }: Job) => ({
 export const jobTools = [
   agentTool(
     'start_job',
-    'Runs a coding task in the background, in a new worktree made from your latest commit (commit first what it needs). It sees nothing of your conversation. Returns at once; its outcome arrives as a new message.',
+    'Runs a coding task in the background, in a new worktree made from your latest commit (commit first what it needs; outside a repository, in your own folder). It sees nothing of your conversation. Returns at once; its outcome arrives as a new message.',
     { prompt: Prompt },
     async ({ prompt }, { call, agentId }) => brief(await call('jobs.create', { agentId, prompt })),
   ),

@@ -22,7 +22,8 @@ export function settleTurn(tx: Transaction, turn: TurnRow, settlement: Settlemen
   if (turn.state === 'queued') return;
 
   // Nothing more starts before the user has had the chance to correct course.
-  if (state !== 'completed') tx.update('agents', turn.agentId, { queueHeld: true });
+  if (state !== 'completed' && !(state === 'cancelled' && turn.corrected))
+    tx.update('agents', turn.agentId, { queueHeld: true });
   if (state === 'failed' || (state === 'completed' && !wentToColleague)) {
     tx.update('agents', turn.agentId, { unread: true });
   }

@@ -36,7 +36,12 @@ export function sendTurn(
   requirePromptable(agent);
 
   const files = attachments.map((fileId) => attachedFile(tx, agentId, fileId));
-  const priority = steer || agent.queueHeld ? firstPriority(tx, agentId, steer) : undefined;
+  // A prompt that follows a stop is the correction for which the queue would be held.
+  const stopping = openTurns(tx, agentId).filter(({ stopRequested }) => stopRequested);
+  for (const turn of stopping) tx.update('turns', turn.id, { corrected: true });
+
+  const priority =
+    steer || agent.queueHeld || stopping.length > 0 ? firstPriority(tx, agentId, steer) : undefined;
   const turn = queueTurn(tx, {
     ...{ id, agentId, request, text, steer },
     source: 'user',
@@ -73,7 +78,7 @@ export function stopTurn(tx: Transaction, id: string): Turn {
   if (turn.state === 'queued') settleTurn(tx, turn, { state: 'cancelled' });
   else if (turn.endedAt === null) {
     for (const open of openTurns(tx, turn.agentId)) {
-      tx.update('turns', open.id, { stopRequested: true, stopSent: false });
+      tx.update('turns', open.id, { stopRequested: true, stopSent: false, corrected: false });
     }
   }
   return presentTurn(getTurn(tx, id));

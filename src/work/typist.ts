@@ -6,7 +6,11 @@ import { openTurns } from '../records/turns';
 import type { Store } from '../storage/store';
 import type { Reader, Transaction } from '../storage/transaction';
 import { dueTurn, takeDueTurn } from './orders';
+import { settleTurn } from './settle';
 import { promptOf } from './wording';
+
+/** How long a CLI that is asked to stop gets to say that it had begun the prompt after all. */
+const TAKING_MS = 2000;
 
 type Keys = (string | number)[];
 type Keyboards = { has(pid: number): boolean; write(pid: number, text: string): void };
@@ -25,11 +29,20 @@ function nextTyping(reader: Reader, run: RunRow): ((tx: Transaction) => Keys) | 
 
   const keyboard = run.delivery === 'keyboard' ? findProvider(run.provider)?.keyboard : undefined;
   if (!keyboard) return undefined;
+  const untaken = run.status === 'idle' ? open.find(({ progress }) => progress === 'sent') : undefined;
 
   if (open.some(({ stopRequested, stopSent }) => stopRequested && !stopSent)) {
     return (tx) => {
       for (const turn of open) tx.update('turns', turn.id, { stopSent: true });
-      return [keyboard.stop];
+      return untaken ? [keyboard.stop, TAKING_MS] : [keyboard.stop];
+    };
+  }
+
+  // The CLI never began this prompt, so it will not report its end either.
+  if (untaken?.stopSent) {
+    return (tx) => {
+      settleTurn(tx, untaken, { state: 'cancelled' });
+      return [];
     };
   }
 

@@ -62,6 +62,15 @@ describe('a soul', () => {
     assert.equal((await history())[0].author, 'file');
   });
 
+  it('that was made too long by hand can still be read and mended', async () => {
+    const { window, agent, agentId, update } = await setUp();
+    write(agent.home, { 'soul.md': 'x'.repeat(16_001) });
+    assert.equal(
+      (await update('Short', (await window.call('soul.get', { agentId })).revision)).text,
+      'Short',
+    );
+  });
+
   it('undoes one change and keeps later ones, unless they touched the same lines', async () => {
     const { window, agentId, update } = await setUp('a\nb\nc\nd\ne\n');
     const undo = (revision) => window.call('soul.undo', { agentId, revision });

@@ -1,8 +1,10 @@
 import assert from 'node:assert/strict';
-import { existsSync, rmSync } from 'node:fs';
+import { randomUUID } from 'node:crypto';
+import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { identify } from '../../src/processes/table';
-import { git, makeRepository, until, write } from '../support/scratch';
+import { commit, git, makeRepository, until, write } from '../support/scratch';
 import { toySaw } from '../support/toy';
 import { createWorld } from '../support/world';
 
@@ -127,6 +129,56 @@ describe('reopening', () => {
   });
 });
 
+describe('an agent that comes back', () => {
+  it('goes to its worktree’s root when its subfolder was renamed', async () => {
+    const { window, repo } = await setUp();
+    commit(repo, { 'web/index.html': '' });
+    const agent = await window.start({ cwd: join(repo, 'web') });
+    git(agent.worktree.path, 'mv', 'web', 'site');
+    await window.close(agent);
+    assert.equal((await window.reopen(agent)).agent.cwd, agent.worktree.path);
+  });
+
+  it('keeps its conversation when a fresh start fails', async () => {
+    const { window, agent, profiles } = await setUp();
+    await window.close(agent);
+    profiles.broken = { command: 'false', reportsEvents: true };
+    await window.call('agents.update', { id: agent.id, profile: 'broken' });
+    await assert.rejects(window.reopen(agent, { fresh: true }), { code: 'launch-failed' });
+
+    await window.call('agents.update', { id: agent.id, profile: 'toy' });
+    assert.equal((await window.reopen(agent)).agent.sessionId, agent.sessionId);
+  });
+
+  it('keeps the delegations that waited for its new worktree', async () => {
+    const { window, agent } = await setUp();
+    const sender = await window.start({ name: 'Sender' });
+    await window.close(agent);
+    rmSync(agent.cwd, { recursive: true });
+    await window.reopen(agent);
+    const { turnId } = await window.call('delegations.create', {
+      from: sender.id,
+      to: agent.id,
+      text: 'work',
+    });
+
+    await window.call('agents.isolate', { id: agent.id });
+    assert.equal((await window.settled({ id: turnId, agentId: agent.id })).state, 'completed');
+  });
+
+  it('is offered “Continue” in the base repository only for work that began there', async () => {
+    const { window, agent } = await setUp();
+    for (const offers of [0, 1]) {
+      await window.send(agent, 'hang');
+      await window.reach(agent, { status: 'working' });
+      await window.close(agent);
+      rmSync(agent.cwd, { recursive: true, force: true });
+      await window.reach((await window.reopen(agent)).agent, { status: 'idle' });
+      assert.equal((await window.needs('cutOff')).length, offers);
+    }
+  });
+});
+
 describe('restoring the team', () => {
   it('takes this project’s lost agents in roster order, and carries on past a failure', async () => {
     const { window, agent, folder, pty } = await setUp();
@@ -183,6 +235,31 @@ describe('a reload', () => {
 
     await window.ask(agent, 'after');
     assert.deepEqual(toySaw(agent, 'prompt'), ['hello', 'after']);
+  });
+
+  it('is waited for by a second window on the same folder, however long that has been open', async () => {
+    const { window, agent, openWindow } = await setUp();
+    const twin = await openWindow({ terminalsReturnMs: 2000 });
+    await sleep(2000);
+    await window.quit();
+
+    await twin.call('agents.restoreTeam', {});
+    assert.equal((await twin.get(agent)).pid, agent.pid);
+  });
+
+  it('during the making of a worktree runs nothing in the user’s checkout', async () => {
+    const { window, openWindow, repo, folder } = await setUp();
+    const hook = `#!/bin/sh\ntouch ${folder}/began; until [ -e ${folder}/open ]; do sleep 0.02; done\n`;
+    writeFileSync(join(repo, '.git/hooks/post-checkout'), hook, { mode: 0o755 });
+    const id = randomUUID();
+    const creating = assert.rejects(window.create({ id, prompt: 'rewrite everything' }));
+    await until(() => existsSync(join(folder, 'began')));
+    await window.quit();
+    write(folder, { open: '' });
+    await creating;
+
+    const { agent, worktreeGone } = await (await openWindow()).reopen({ id });
+    assert.deepEqual([worktreeGone, agent.queueHeld, agent.queued], [true, true, 1]);
   });
 
   it('finds a death that happened while no window was open', async () => {

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { mock } from 'node:test';
 import { PROMPT_LIMIT } from '../../src/protocol/turns';
 import { until, write } from '../support/scratch';
 import { toySaw } from '../support/toy';
@@ -86,6 +87,29 @@ describe('turns', () => {
 
     await window.call('agents.update', { id: agent.id, queueHeld: false });
     assert.equal((await window.settled(queued)).state, 'completed');
+  });
+
+  it('put a correction first, though it was sent before the stop took effect', async () => {
+    const { window, agent, busyWith } = await setUp();
+    write(agent.home, { 'toy-deaf': '' });
+    const turn = await busyWith('hang');
+    const older = await window.send(agent, 'older');
+    await window.call('turns.stop', { id: turn.id });
+    await window.send(agent, 'correction');
+    rmSync(join(agent.home, 'toy-deaf'));
+
+    await window.settled(older);
+    assert.deepEqual(toySaw(agent, 'prompt'), ['hang', 'correction', 'older']);
+  });
+
+  it('can be stopped when the CLI never got them', async () => {
+    const { window, agent } = await setUp();
+    const lost = mock.method(window.terminals, 'write', () => {});
+    const turn = await window.send(agent, 'lost');
+    await until(() => lost.mock.callCount() === 1);
+
+    await window.call('turns.stop', { id: turn.id });
+    assert.equal((await window.settled(turn)).state, 'cancelled');
   });
 
   it('return the same turn for a repeated id, and refuse it with other text', async () => {

@@ -26,8 +26,14 @@ export const claude: Provider = {
   observe: observeStartup,
   findConversations: (folders, { env }) => findConversations(folders, configFolder(env)),
   job: {
-    launch: async (context) =>
-      launch(context, [...WITHOUT_TERMINAL, ...(await argsForTrust(context.cwd, context.env))]),
+    async launch(context) {
+      const { args } = await launch(context, [
+        ...WITHOUT_TERMINAL,
+        ...(await argsForTrust(context.cwd, context.env)),
+      ]);
+      // Its output names the conversation, once there is one to resume.
+      return { args };
+    },
     summarize: summarizeJob,
     runningTotals: ['cost'],
   },

@@ -42,6 +42,8 @@ CREATE TABLE agents (
   cwd TEXT NOT NULL,
   worktreeId TEXT REFERENCES worktrees (id),
   worktreeGone INTEGER NOT NULL DEFAULT 0,
+  awaitsWorktree INTEGER NOT NULL DEFAULT 0,
+  lastTurnInWorktree TEXT,
   sessionId TEXT,
   sessionProvider TEXT,
   sessionSpoken INTEGER NOT NULL DEFAULT 0,

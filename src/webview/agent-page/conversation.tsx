@@ -13,7 +13,7 @@ import { Queue } from '../parts/queue';
 import type { TabProps } from './tab';
 
 export function Conversation({ agent, at, onMove }: TabProps) {
-  const { id: agentId, unread, queued } = agent;
+  const { id: agentId, unread } = agent;
   const turns = usePages('turns.list', { agentId, newestFirst: true, limit: 25, cursor: at });
   const approvals =
     useWatch('approvals.list', { agentId }).result?.items.filter(({ jobId }) => jobId === null) ?? [];
@@ -51,7 +51,7 @@ export function Conversation({ agent, at, onMove }: TabProps) {
       </div>
       <div class="column stack page-dock">
         <AgentNotices agent={agent} quiet={approvals.length > 0} />
-        {queued > 0 && <Queue agentId={agentId} />}
+        <Queue agent={agent} />
         {agent.acceptsPrompts ? (
           <Composer agents={[agent]} rows={2} attachTo={agentId} />
         ) : (

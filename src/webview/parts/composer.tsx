@@ -1,3 +1,4 @@
+import { useRef } from 'preact/hooks';
 import type { Agent } from '../../protocol/agents';
 import type { AgentFile } from '../../protocol/belongings';
 import { useAttempt, useKept } from '../hooks';
@@ -9,6 +10,8 @@ import { ErrorLine } from './notice';
 export function Composer({ agents, rows, attachTo }: { agents: Agent[]; rows: number; attachTo?: string }) {
   const [text, setText] = useKept('draft', '');
   const [files, setFiles] = useKept<AgentFile[]>('attachments', []);
+  // A retry after a partial failure repeats these ids, and so reaches nobody twice.
+  const turnIds = useRef(new Map<string, string>());
   const attempt = useAttempt();
   const blank = text.trim() === '';
   const working = agents.filter(({ status }) => status === 'working');
@@ -16,12 +19,21 @@ export function Composer({ agents, rows, attachTo }: { agents: Agent[]; rows: nu
   function send(steer: boolean): void {
     if (blank || attempt.busy) return;
     const attachments = files.map(({ id }) => id);
+    const idFor = (agentId: string) => {
+      const key = JSON.stringify([agentId, text, steer, attachments]);
+      if (!turnIds.current.has(key)) turnIds.current.set(key, crypto.randomUUID());
+      return turnIds.current.get(key);
+    };
+
     setText('');
     attempt.run(async () => {
       try {
         await Promise.all(
-          agents.map(({ id }) => call('turns.send', { agentId: id, text, steer, attachments })),
+          agents.map(({ id }) =>
+            call('turns.send', { agentId: id, text, steer, attachments, id: idFor(id) }),
+          ),
         );
+        turnIds.current.clear();
         setFiles([]);
       } catch (failure) {
         setText(text);

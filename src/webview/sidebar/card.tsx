@@ -75,7 +75,7 @@ export function Card({ agent, selected, showProject, onSelect }: Props) {
               <UsageText usage={agent.usage} />
             </p>
           )}
-          {queued > 0 && selected && <Queue agentId={id} />}
+          {selected && <Queue agent={agent} />}
           {queued > 0 && !selected && !agent.queueHeld && (
             <p class="line muted">
               <Icon name="watch" />
