@@ -27,8 +27,12 @@ export function launchFiles({ folder }: JobRow, launch: number): LaunchFiles {
   };
 }
 
+const sizeOf = async (path: string) => (await stat(path).catch(() => undefined))?.size ?? 0;
+
+export const outputSize = (job: JobRow) => sizeOf(launchFiles(job, job.launches).output);
+
 async function readEnds(path: string, headBytes: number, tailBytes: number): Promise<string> {
-  const size = (await stat(path).catch(() => undefined))?.size ?? 0;
+  const size = await sizeOf(path);
   if (size === 0) return '';
   if (size <= headBytes + tailBytes) return readFile(path, 'utf8');
 
@@ -41,10 +45,16 @@ export async function readExit(job: JobRow): Promise<Exit | undefined> {
   return existsSync(exit) ? JSON.parse(await readFile(exit, 'utf8')) : undefined;
 }
 
-export async function readLaunch(job: JobRow, launch: number): Promise<JobSummary & { stderr: string }> {
+/** With `unfinished`, a last line that is still being written is left out. */
+export async function readLaunch(
+  job: JobRow,
+  launch: number,
+  { unfinished = false } = {},
+): Promise<JobSummary & { stderr: string }> {
   const files = launchFiles(job, launch);
   const output = await readEnds(files.output, HEAD_READ, OUTPUT_READ);
-  const summary = findProvider(job.provider)?.job.summarize(output.split(/\r?\n/).filter(Boolean)) ?? {
+  const lines = output.split(/\r?\n/).slice(0, unfinished ? -1 : undefined);
+  const summary = findProvider(job.provider)?.job.summarize(lines.filter(Boolean)) ?? {
     steps: [],
   };
   return {

@@ -97,9 +97,14 @@ export async function stopJob(life: Lifecycle, id: string): Promise<void> {
   await withJob(life.store, id, (job) => confirmStop(life, job));
 }
 
+/** Ends whatever the job's launches have left running. */
+export async function endLeftovers(job: JobRow): Promise<void> {
+  if (job.launches > 0 && !(await endFamily(familyOf(job)))) throw stillRuns(job, 'job.willNotEnd');
+}
+
 async function confirmStop({ store }: Lifecycle, job: JobRow): Promise<void> {
   if (job.state === 'cancelled') return;
-  if (job.launches > 0 && !(await endFamily(familyOf(job)))) throw stillRuns(job, 'job.willNotEnd');
+  await endLeftovers(job);
 
   const summary = isJobLive(job.state) ? await readLaunch(job, job.launches) : undefined;
   await store.write((tx) => {
@@ -141,6 +146,8 @@ export function sendToJob({ store }: Lifecycle, id: string, text: string): Promi
     await store.write((tx) => {
       const job = getJob(tx, id);
       if (job.state === 'completed' || job.stopRequested) throw new MusterError('conflict', 'job.over');
+      // It would run outside its task's limits, and its outcome has been counted.
+      if (job.agentId === null) throw new MusterError('invalid', 'task.jobTakesNoInput');
       addInput(tx, job, text);
       if (!isJobLive(job.state)) moveJob(tx, job, 'queued');
     });

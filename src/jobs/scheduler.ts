@@ -7,22 +7,22 @@ import { jobLock, looksRunning, reconcileJob, withJob } from './finish';
 import { launchJob } from './launch';
 import { moveJob } from './states';
 
+/** The queued jobs for which there is room, oldest first. */
+export function dueJobs(reader: Reader, limit: number): string[] {
+  const due = reader.all<{ id: string }>(
+    `SELECT jobs.id FROM jobs LEFT JOIN agents ON agents.id = jobs.agentId
+     WHERE jobs.state = 'queued' AND NOT stopRequested AND agents.fenced IS NOT 1 ORDER BY jobs.seq
+     LIMIT max(?1 - (SELECT count(*) FROM jobs WHERE state IN ('starting', 'running', 'blocked')), 0)`,
+    limit,
+  );
+  return due.map(({ id }) => id);
+}
+
 /** Launches queued jobs, up to the limit across all windows, and records how launches end. */
 export function createScheduler(life: Lifecycle, t: Translate) {
   const { store, host } = life;
   const steps = new Map<string, Promise<void>>();
   let stopped = false;
-
-  /** The queued jobs for which there is room, oldest first. */
-  function dueJobs(reader: Reader): string[] {
-    const due = reader.all<{ id: string }>(
-      `SELECT jobs.id FROM jobs LEFT JOIN agents ON agents.id = jobs.agentId
-       WHERE jobs.state = 'queued' AND NOT stopRequested AND agents.fenced IS NOT 1 ORDER BY jobs.seq
-       LIMIT max(?1 - (SELECT count(*) FROM jobs WHERE state IN ('starting', 'running', 'blocked')), 0)`,
-      host.jobLimit(),
-    );
-    return due.map(({ id }) => id);
-  }
 
   function step(id: string, body: (job: JobRow) => Promise<void>): void {
     if (stopped || steps.has(id) || !findJob(store.read, id)) return;
@@ -43,7 +43,7 @@ export function createScheduler(life: Lifecycle, t: Translate) {
 
   async function claimAndLaunch({ id }: JobRow): Promise<void> {
     const claimed = await store.write((tx) => {
-      if (!dueJobs(tx).includes(id)) return undefined;
+      if (!dueJobs(tx, host.jobLimit()).includes(id)) return undefined;
       const job = getJob(tx, id);
       moveJob(tx, job, 'starting', { launches: job.launches + 1 });
       return getJob(tx, id);
@@ -62,7 +62,7 @@ export function createScheduler(life: Lifecycle, t: Translate) {
   }
 
   function sync(): void {
-    if (!stopped) for (const id of dueJobs(store.read)) step(id, claimAndLaunch);
+    if (!stopped) for (const id of dueJobs(store.read, host.jobLimit())) step(id, claimAndLaunch);
   }
 
   function check(): void {

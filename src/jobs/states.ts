@@ -18,6 +18,15 @@ export const pendingInputs = (reader: Reader, jobId: string) =>
     jobId,
   );
 
+/** When its CLI first ran, if it ever did. */
+export const startedAt = (reader: Reader, jobId: string) =>
+  reader.get<{ createdAt: string }>(
+    "SELECT createdAt FROM job_entries WHERE jobId = ? AND state IN ('running', 'blocked') ORDER BY seq LIMIT 1",
+    jobId,
+  )?.createdAt;
+
+export const hasJobEnded = (state: JobState) => state !== 'queued' && !isJobLive(state);
+
 /** The one place where a job changes state. Each change is recorded, and the owning agent hears the outcome. */
 export function moveJob(tx: Transaction, job: JobRow, state: JobState, fields: Fields = {}): void {
   tx.update('jobs', job.id, { ...fields, state });

@@ -1,0 +1,60 @@
+import type { Task } from '../protocol/tasks';
+import { getTask, limitsOf, sourcesOf, type TaskRow, workerProfilesOf } from '../records/tasks';
+import type { Reader, Transaction } from '../storage/transaction';
+import { hasNewsFromUser, tellPlanner } from './events';
+import { allGoalsMet, nodeAt } from './graph';
+import { askToEnd, openJobs } from './task-jobs';
+
+export function presentTask(reader: Reader, task: TaskRow): Task {
+  const { id, title, state, stall, error, cwd, profile, rounds, createdAt } = task;
+  return {
+    ...{ id, title, state, stall, error, cwd, profile, rounds, createdAt },
+    workerProfiles: workerProfilesOf(task),
+    inherits: sourcesOf(reader, id),
+    limits: limitsOf(task),
+    offersRound: state !== 'running' && hasNewsFromUser(reader, id),
+    jobs: openJobs(reader, id).map((job) => ({
+      id: job.id,
+      role: job.role,
+      workerId: nodeAt(reader, job.worker)?.id ?? null,
+    })),
+    usage: { input: task.inputTokens, output: task.outputTokens, cost: task.cost },
+  };
+}
+
+export const readTask = (reader: Reader, id: string) => presentTask(reader, getTask(reader, id));
+
+/** Takes the task out of `running`, and asks all that it set going to stop. Returns those jobs. */
+export function haltTask(
+  tx: Transaction,
+  taskId: string,
+  outcome: { state: 'paused' | 'done' } | { state: 'stalled'; stall: Task['stall'] },
+) {
+  tx.update('tasks', taskId, { stall: null, error: null, ...outcome });
+  const spending = openJobs(tx, taskId).filter(({ role }) => role !== 'side');
+  return askToEnd(tx, spending, outcome.state === 'done' ? 'stopped' : 'paused');
+}
+
+/** Workers that are running may finish: what they found is there when the task is resumed. */
+export function stallTask(tx: Transaction, taskId: string, stall: Task['stall'], error?: string): void {
+  tx.update('tasks', taskId, { state: 'stalled', stall, error: error ?? null });
+}
+
+/** Sets the task going, with a fresh allowance of rounds and time. */
+export function runTask(tx: Transaction, task: TaskRow, news: string): void {
+  if (task.state === 'running') return;
+  const { rounds, minutes } = limitsOf(task);
+  tx.update('tasks', task.id, {
+    ...{ state: 'running', stall: null, error: null },
+    lastRound: task.rounds + rounds,
+    deadline: Math.round(Date.now() + minutes * 60_000),
+  });
+  tx.run("UPDATE nodes SET state = 'pending' WHERE taskId = ? AND state = 'paused' AND held = 0", task.id);
+  tellPlanner(tx, task.id, news);
+}
+
+/** A task with an open goal is not done. It waits for the user rather than spend unasked. */
+export function reopenIfUnmet(tx: Transaction, taskId: string): void {
+  if (getTask(tx, taskId).state === 'done' && !allGoalsMet(tx, taskId))
+    tx.update('tasks', taskId, { state: 'paused' });
+}
