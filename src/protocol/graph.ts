@@ -40,7 +40,7 @@ export const GraphNode = z.object({
   kind: NodeKind,
   text: z.string(),
   origin: z.literal(true).optional(),
-  inherited: z.literal(true).optional(),
+  inherited: z.boolean().optional(),
   met: z.boolean().optional(),
   state: WorkerState.optional(),
   blockedReason: z.string().optional(),

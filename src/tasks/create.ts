@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { join } from 'node:path';
+import { isAbsolute, join } from 'node:path';
 import { profilesByUse } from '../agents/create';
 import type { Lifecycle } from '../agents/host';
 import { isFolder } from '../agents/launch';
@@ -27,6 +27,8 @@ export async function makeTask(
   const profile = input.profile ?? (await profilesByUse(life))[0];
   if (!profile) throw new MusterError('launch-failed', 'profile.noneInstalled');
   for (const name of [profile, ...workerProfiles]) resolveProfile(host.profiles(), name);
+  if (!isAbsolute(cwd))
+    throw new MusterError('invalid', 'agent.relativeFolder', { folder: cwd }, { field: 'cwd' });
   if (!(await isFolder(cwd))) throw new MusterError('launch-failed', 'launch.noFolder', { folder: cwd });
   const [project, request] = [await projectOf(cwd), fingerprint(input)];
 

@@ -49,12 +49,13 @@ export function createTaskDuty(life: Lifecycle, t: Translate) {
     if (!job || !since || ending !== null || hasJobEnded(job.state)) return;
 
     if (Date.now() - Date.parse(since) > limitsOf(getTask(store.read, taskId)).jobMinutes * 60_000) {
-      await store.write((tx) => {
-        const late = openJobs(tx, taskId).filter(
-          (each) => each.id === id && !hasJobEnded(getJob(tx, id).state),
-        );
-        askToEnd(tx, late, 'exhausted');
-      });
+      await store.write((tx) =>
+        askToEnd(
+          tx,
+          openJobs(tx, taskId).filter((each) => each.id === id),
+          'exhausted',
+        ),
+      );
     } else if (role === 'worker' && stepsCopied < STEPS_OF_A_RUN) {
       const size = await outputSize(job);
       if (size === sizesRead.get(id)) return;

@@ -4,6 +4,7 @@ import { queueJob } from '../jobs/create';
 import type { WorkerState } from '../protocol/graph';
 import type { ProfileSettings } from '../providers/profiles';
 import type { Flag } from '../records/agents';
+import { getJob } from '../records/jobs';
 import type { TaskRow } from '../records/tasks';
 import type { Reader, Transaction } from '../storage/transaction';
 import type { NodeRow } from './graph';
@@ -67,6 +68,8 @@ export function queueTaskJob(
 /** Asks these jobs to stop. Any window then sees that through. */
 export function askToEnd(tx: Transaction, jobs: TaskJobRow[], ending: Ending): TaskJobRow[] {
   for (const job of jobs) {
+    // Work that has just finished only waits to be taken in.
+    if (job.role !== 'side' && getJob(tx, job.id).state === 'review') continue;
     // A stop overrides a pause that is still under way, and nothing overrides a stop.
     if (job.ending === null || ending === 'stopped') tx.update('task_jobs', job.id, { ending });
     tx.update('jobs', job.id, { stopRequested: true });

@@ -1,0 +1,35 @@
+import type { Scope } from '../../protocol/agents';
+import { usePages } from '../hooks';
+import { call, t } from '../host';
+import { LinkButton } from '../parts/controls';
+import { VirtualList } from '../parts/virtual-list';
+import { TaskStatus } from '../task-page/status';
+import { Section } from './section';
+
+export function Tasks({ scope }: { scope: Scope }) {
+  const { items = [], loadMore } = usePages('tasks.list', { scope, newestFirst: true, limit: 50 });
+  const add = (
+    <LinkButton onClick={() => call('editor.run', { command: 'newTask' })}>{t('task.new')}</LinkButton>
+  );
+
+  return (
+    <Section name="tasks" title={t('task.list')} actions={add}>
+      <VirtualList
+        label={t('task.list')}
+        items={items}
+        rowHeight={26}
+        onNearEnd={loadMore}
+        row={(task) => (
+          <button
+            type="button"
+            class="task-row line"
+            onClick={() => call('editor.openPage', { page: { kind: 'task', id: task.id } })}
+          >
+            <bdi class="grow clipped">{task.title}</bdi>
+            <TaskStatus task={task} />
+          </button>
+        )}
+      />
+    </Section>
+  );
+}

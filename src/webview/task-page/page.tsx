@@ -1,0 +1,112 @@
+import type { Task } from '../../protocol/tasks';
+import type { PageScreen } from '../../protocol/view';
+import { lastPart } from '../format';
+import { useAttempt, useRoute, useWatch } from '../hooks';
+import { call, t } from '../host';
+import { ApprovalRequest } from '../parts/approval';
+import { Button, IconButton } from '../parts/controls';
+import { ErrorLine, Notice } from '../parts/notice';
+import { Tabs } from '../parts/tabs';
+import { UsageText } from '../parts/usage';
+import { Picture } from './picture';
+import { TaskStatus } from './status';
+import { Summary } from './summary';
+import { Workers } from './workers';
+import './task.css';
+
+const TABS = [
+  { id: 'summary', label: 'task.summary', View: Summary },
+  { id: 'workers', label: 'nodes.intent', View: Workers },
+  { id: 'graph', label: 'task.graph', View: Picture },
+] as const;
+
+export function TaskPage({ screen }: { screen: PageScreen & { kind: 'task' } }) {
+  const [route, go] = useRoute(screen);
+  const { result: task, failure } = useWatch('tasks.get', { id: screen.id });
+  const { id: current, View } = TABS.find(({ id }) => id === route.tab) ?? TABS[0];
+
+  return (
+    <main class="page task">
+      {failure && (
+        <div class="empty">
+          <ErrorLine failure={failure} />
+        </div>
+      )}
+      {task && (
+        <>
+          <Header task={task} />
+          <Tabs
+            tabs={TABS.map(({ id, label }) => ({ id, label: t(label) }))}
+            current={current}
+            onChange={(tab) => go({ tab, at: undefined })}
+          />
+          <div class="tab-body" role="tabpanel">
+            <View task={task} at={route.at} go={(tab, at) => go({ tab, at })} />
+          </div>
+        </>
+      )}
+    </main>
+  );
+}
+
+function Header({ task }: { task: Task }) {
+  const { id, title, state, stall, error, offersRound, profile, cwd, rounds, usage, limits } = task;
+  const attempt = useAttempt();
+  const verb = state === 'running' ? 'pause' : 'resume';
+
+  return (
+    <header class="page-head stack">
+      <div class="line">
+        <h1 class="grow clipped" dir="auto" title={title}>
+          {title}
+        </h1>
+        <IconButton
+          icon="export"
+          label={t('task.export')}
+          onClick={() => attempt.run(() => call('editor.exportTask', { id }))}
+        />
+        {(state !== 'done' || offersRound) && (
+          <Button
+            secondary={verb === 'pause'}
+            disabled={attempt.busy}
+            onClick={() => attempt.run(() => call(`tasks.${verb}`, { id }))}
+          >
+            {t(state === 'done' ? 'control.round' : `control.${verb}`)}
+          </Button>
+        )}
+      </div>
+      <p class="facts muted">
+        <TaskStatus task={task} />
+        <bdi>{profile}</bdi>
+        <bdi title={cwd}>{lastPart(cwd)}</bdi>
+        <span title={t('task.limits', limits)}>{t('task.rounds', { count: rounds })}</span>
+        <UsageText usage={usage} />
+      </p>
+      {stall && (
+        <Notice icon="warning" warning>
+          {t('task.stall', { stall, ...limits })} {error?.slice(0, 500)}
+        </Notice>
+      )}
+      {offersRound && <Notice icon="info">{t('task.offer')}</Notice>}
+      <ErrorLine failure={attempt.failure} />
+      <Approvals task={task} />
+    </header>
+  );
+}
+
+/** One at a time, so that the page stays in view. */
+function Approvals({ task }: { task: Task }) {
+  const needs = useWatch('needs.get', {}).result ?? [];
+  const need = needs.find(
+    (each) => each.kind === 'approval' && task.jobs.some(({ id }) => id === each.approval.jobId),
+  );
+  if (need?.kind !== 'approval') return null;
+  return (
+    <div class="box stack" key={need.id}>
+      <p>
+        <bdi>{need.agentName}</bdi> {t('need.jobApproval', { tool: need.approval.tool })}
+      </p>
+      <ApprovalRequest approval={need.approval} />
+    </div>
+  );
+}
