@@ -1,10 +1,13 @@
 import type { DeleteMode, Effects, Spare } from '../protocol/tasks';
+import type { Flag } from '../records/agents';
 import type { Reader } from '../storage/transaction';
 import { among, blockerOf, type NodeRow, nodeAt, proofsOf, seqsOf } from './graph';
 
 /** Just what the walk needs, as it may pass a great many nodes. */
 type Reached = Pick<NodeRow, 'seq' | 'id' | 'taskId' | 'kind' | 'state' | 'origin' | 'withdrawnAt'>;
 const REACHED = 'nodes.seq, nodes.id, nodes.taskId, nodes.kind, state, origin, withdrawnAt';
+
+const MAY_GO = "(origin = 0 AND state IS NOT 'retracted' AND nodes.taskId = ?2)";
 
 export type Plan = {
   removes: Reached[];
@@ -28,27 +31,45 @@ const targetsOf = (reader: Reader, sources: Reached[], kind: string) =>
 const hasEdge = (reader: Reader, { seq }: Reached, kind: string) =>
   reader.get('SELECT 1 FROM edges WHERE target = ? AND kind = ? LIMIT 1', seq, kind) !== undefined;
 
-/** The worker and what it alone supports, and the nodes at which that walk stopped. */
+/**
+ * Follows the edges out of these nodes, and on through each node that has no other edge coming in.
+ * Returns a row for each edge. The rows come as one text, as sql.js is slow to hand over many.
+ */
+function walkFrom(reader: Reader, taskId: string, starts: Reached[]) {
+  const walked = reader.get<{ rows: string }>(
+    `WITH RECURSIVE walk (seq, passes, mayGo) AS (
+       SELECT value, 1, NULL FROM json_each(?1)
+       UNION ALL
+       SELECT nodes.seq, ${MAY_GO} AND NOT EXISTS (
+           SELECT 1 FROM edges AS other WHERE other.target = nodes.seq AND other.seq <> edges.seq), ${MAY_GO}
+       FROM walk CROSS JOIN edges ON source = walk.seq CROSS JOIN nodes ON nodes.seq = target
+       WHERE passes AND +edges.kind IN ('yields', 'derived_from'))
+     SELECT json_group_array(json_object('seq', nodes.seq, 'id', id, 'taskId', taskId, 'kind', kind,
+       'state', state, 'origin', origin, 'withdrawnAt', withdrawnAt, 'passed', passes, 'mayGo', mayGo)) AS rows
+     FROM walk CROSS JOIN nodes ON nodes.seq = walk.seq WHERE mayGo IS NOT NULL`,
+    seqsOf(starts),
+    taskId,
+  );
+  return JSON.parse(walked?.rows ?? '[]') as (Reached & { passed: Flag; mayGo: Flag })[];
+}
+
+/** The worker and what it alone supports, and the nodes at which that walk stopped. No depth needs a stack. */
 function cascade(reader: Reader, worker: NodeRow): { removes: Reached[]; stoppedAt: Reached[] } {
   const removes: Reached[] = [worker];
   const waiting = new Map<number, { node: Reached; edgesLeft: number }>();
 
-  // The list grows while it is walked, so no depth needs a stack.
-  for (const { seq } of removes) {
-    const targets = reader.all<Reached>(
-      `SELECT ${REACHED} FROM edges CROSS JOIN nodes ON nodes.seq = target
-       WHERE source = ? AND +edges.kind IN ('yields', 'derived_from')`,
-      seq,
-    );
-    for (const node of targets) {
-      const entry = waiting.get(node.seq) ?? { node, edgesLeft: incomingCount(reader, node) };
-      entry.edgesLeft -= 1;
-      const isKept = node.origin === 1 || node.state === 'retracted' || node.taskId !== worker.taskId;
-      if (entry.edgesLeft > 0 || isKept) {
-        waiting.set(node.seq, entry);
-      } else {
+  for (const starts: Reached[] = [worker]; starts.length > 0; ) {
+    for (const node of walkFrom(reader, worker.taskId, starts.splice(0))) {
+      if (node.passed) {
+        removes.push(node);
+        continue;
+      }
+      const edgesLeft = (waiting.get(node.seq)?.edgesLeft ?? incomingCount(reader, node)) - 1;
+      waiting.set(node.seq, { node, edgesLeft });
+      if (edgesLeft === 0 && node.mayGo) {
         waiting.delete(node.seq);
         removes.push(node);
+        starts.push(node);
       }
     }
   }

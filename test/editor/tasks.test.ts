@@ -80,7 +80,7 @@ describe('a task, by clicks', () => {
     await window.quickInput.fill('Find the leak');
     await page.keyboard.press('Enter');
     await window.quickRow('hanging').click();
-    await shows(view.locator('.page-head'), /Find the leak.*Planning/);
+    await shows(view.locator('.page-head', { hasText: 'Find the leak' }), 'Planning');
 
     const file = fileOf('w1>f1>w2', { w2: { state: 'stopped' } });
     const { id: taskId } = await window.call('tasks.import', { file, cwd: repo, profile: 'hanging' });

@@ -13,7 +13,7 @@ export type TabProps = {
 
 const ICONS: Record<NodeKind, string> = {
   goal: 'target',
-  intent: 'person',
+  intent: 'tools',
   fact: 'note',
   finding: 'search',
   hint: 'lightbulb',

@@ -7,10 +7,28 @@ import { LinkButton } from '../parts/controls';
 import { ErrorLine } from '../parts/notice';
 import { NodeIcon, NodeLine, type TabProps } from './node';
 
-const BOX = { width: 180, height: 64 };
+const BOX = { width: 170, height: 62 };
+const ARROW = 8;
+
+const sizeOf = ({ width, height }: typeof BOX) => ({ inlineSize: `${width}px`, blockSize: `${height}px` });
+
+type Point = { x: number; y: number };
+
+/** Leaves one box at its side and enters the next at its side, bending only in the gaps between columns. */
+function curve(from: Point, bends: Point[], to: Point): string {
+  const half = BOX.width / 2;
+  // Every other bend of the layout lies in a column, where room was left for the edge.
+  const stops = [...bends.filter((_, index) => index % 2 === 1), to];
+  const parts = stops.map(({ x, y }, index) => {
+    const last = stops[index - 1] ?? from;
+    const middle = (last.x + x) / 2;
+    return `H${last.x + half} C${middle} ${last.y} ${middle} ${y} ${x - half - ARROW} ${y} h${ARROW}`;
+  });
+  return `M${from.x + half} ${from.y} ${parts.join(' ')}`;
+}
 
 function arrange(nodes: GraphNode[], edges: GraphEdge[]) {
-  const graph = new Graph().setGraph({ rankdir: 'LR', nodesep: 12, ranksep: 40, marginx: 12, marginy: 12 });
+  const graph = new Graph().setGraph({ rankdir: 'LR', nodesep: 12, ranksep: 52, marginx: 12, marginy: 12 });
   // Ids are anyone's text, and the layout keeps them as keys of plain objects.
   const keys = new Map(nodes.map(({ id }, index) => [id, `n${index}`]));
   const keyOf = (id: string) => keys.get(id) ?? '';
@@ -25,8 +43,11 @@ function arrange(nodes: GraphNode[], edges: GraphEdge[]) {
       return { node, left: x - BOX.width / 2, top: y - BOX.height / 2 };
     }),
     lines: edges.map((edge) => {
-      const points: { x: number; y: number }[] = graph.edge(keyOf(edge.from), keyOf(edge.to)).points;
-      return { ...edge, points: points.map(({ x, y }) => `${x},${y}`).join(' ') };
+      const [from, to] = [keyOf(edge.from), keyOf(edge.to)];
+      return {
+        ...edge,
+        path: curve(graph.node(from), graph.edge(from, to).points.slice(1, -1), graph.node(to)),
+      };
     }),
   };
 }
@@ -64,10 +85,7 @@ export function Picture({ task, at, go }: TabProps) {
       </div>
       {drawing && (
         <div class="picture" dir="ltr" ref={canvas}>
-          <div
-            class="drawing"
-            style={{ inlineSize: `${drawing.size.width}px`, blockSize: `${drawing.size.height}px` }}
-          >
+          <div class="drawing" style={sizeOf(drawing.size)}>
             <svg {...drawing.size} role="img" aria-label={t('picture.edges')}>
               <marker
                 id="arrow"
@@ -80,10 +98,10 @@ export function Picture({ task, at, go }: TabProps) {
               >
                 <path d="M0 0L8 4L0 8z" />
               </marker>
-              {drawing.lines.map(({ from, to, kind, points }) => (
-                <polyline key={`${from} ${kind} ${to}`} class={kind} points={points} marker-end="url(#arrow)">
+              {drawing.lines.map(({ from, to, kind, path }) => (
+                <path key={`${from} ${kind} ${to}`} class={kind} d={path} marker-end="url(#arrow)">
                   <title>{t('picture.edge', { from, to, kind })}</title>
-                </polyline>
+                </path>
               ))}
             </svg>
             {drawing.boxes.map(({ node, left, top }) => (
@@ -93,7 +111,7 @@ export function Picture({ task, at, go }: TabProps) {
                 class={`drawn ${node.kind}${node.withdrawn ? ' marked' : ''}`}
                 aria-current={node.id === at}
                 title={node.text}
-                style={{ ...BOX, left, top }}
+                style={{ ...sizeOf(BOX), translate: `${left}px ${top}px` }}
                 onClick={() => go('graph', node.id)}
               >
                 <span class="line muted small">
