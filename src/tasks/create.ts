@@ -12,6 +12,7 @@ import type { Transaction } from '../storage/transaction';
 import { projectOf } from '../worktrees/repository';
 import { tellPlanner } from './events';
 import { addEdge, addNode, among } from './graph';
+import { clip, EXCERPT } from './present';
 import { reopenIfUnmet, runTask } from './states';
 
 type NewTask = TaskSetUp & { title: string; id?: string | undefined };
@@ -67,7 +68,12 @@ export const createTask = (life: Lifecycle, input: NewTask & { goal: string; fac
 
 export function addFromUser(tx: Transaction, taskId: string, kind: 'goal' | 'hint', text: string) {
   const node = addNode(tx, getTask(tx, taskId), kind, text);
-  tellPlanner(tx, taskId, `The user added the ${kind} ${node.id}: ${JSON.stringify(text)}`, true);
+  tellPlanner(
+    tx,
+    taskId,
+    `The user added the ${kind} ${node.id}: ${JSON.stringify(clip(text, EXCERPT))}`,
+    true,
+  );
   reopenIfUnmet(tx, taskId);
   return node;
 }

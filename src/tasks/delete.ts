@@ -120,6 +120,8 @@ function applyDeletion(tx: Transaction, worker: WorkerRow, { mode, reason }: Req
   for (const taskId of new Set([...touched].flatMap((each) => [each, ...heirsOf(tx, each)]))) {
     tellPlanner(tx, taskId, taskId === worker.taskId ? news : `In a related task: ${news}`, true);
     reopenIfUnmet(tx, taskId);
+    // The dialog promised a round, even if the task has just used its last.
+    tx.run('UPDATE tasks SET lastRound = rounds + 1 WHERE id = ? AND lastRound <= rounds', taskId);
     // A round under way was given the graph without the marks. The next one takes over its events.
     const rounds = openJobs(tx, taskId).filter(({ role }) => role === 'planner');
     askToEnd(tx, rounds, 'stopped');

@@ -2,7 +2,7 @@ import type { Translate } from '../locale/translator';
 import type { GraphEdge, NodeKind, TaskFile } from '../protocol/graph';
 import { getTask } from '../records/tasks';
 import type { Reader } from '../storage/transaction';
-import { graphOf, type NodeRow } from './graph';
+import { graphOf, type NodeRow, proofsOf } from './graph';
 import { markOf, present, WHOLE } from './present';
 
 const ownNodes = (reader: Reader, taskId: string) =>
@@ -37,28 +37,37 @@ export function exportTask(reader: Reader, taskId: string): TaskFile {
 }
 
 /** Others' text stays text: one line, with nothing that Markdown would act on. */
-const literal = (text: string) => text.replace(/\s+/g, ' ').replace(/[\\`*_[\]<>#|~&!]/g, '\\$&');
+const literal = (text: string) =>
+  text
+    .trim()
+    .replace(/\s+/g, ' ')
+    .replace(/[\\`*_[\]<>#|~&!]/g, '\\$&');
 
 export function reportOn(reader: Reader, t: Translate, taskId: string): string {
   const [task, graph] = [getTask(reader, taskId), graphOf(reader, taskId)];
-  const nodes = ownNodes(reader, taskId).map((node) => present(graph, node, WHOLE));
+  const nodes = ownNodes(reader, taskId);
 
-  const section = (heading: string, wanted: typeof nodes) => {
-    const lines = wanted.map(({ id, text, met, state, withdrawn }) => {
-      const standing = state
-        ? t(`workerState.${state}`)
-        : met === undefined
-          ? ''
-          : t('goal.standing', { met: String(met) });
-      const mark = withdrawn ? ` **${literal(t('node.withdrawnBecause', withdrawn))}**` : '';
-      const shown = withdrawn ? `~~${literal(text.trim())}~~` : literal(text);
-      return `- (${literal(id)}) ${shown}${standing && ` — *${standing}*`}${mark}`;
-    });
-    return lines.length > 0 ? [`## ${heading}`, lines.join('\n')] : [];
-  };
+  function standingOf(node: NodeRow): string {
+    if (node.kind !== 'goal') return node.state ? t(`workerState.${node.state}`) : '';
+    const proofs = proofsOf(reader, node).map(({ id }) => id);
+    return proofs.length > 0
+      ? t('goal.provedBy', { ids: proofs.join(', ') })
+      : t('goal.standing', { met: 'false' });
+  }
+
+  function lineOf(node: NodeRow): string {
+    const { id, text, withdrawn } = present(graph, node, WHOLE);
+    const [shown, standing] = [literal(text), literal(standingOf(node))];
+    if (withdrawn)
+      return `- (${literal(id)}) ~~${shown}~~ **${literal(t('node.withdrawnBecause', withdrawn))}**`;
+    return `- (${literal(id)}) ${shown}${standing && ` — *${standing}*`}`;
+  }
+
+  const section = (heading: string, listed: NodeRow[]) =>
+    listed.length > 0 ? [`## ${heading}`, listed.map(lineOf).join('\n')] : [];
 
   const kinds: NodeKind[] = ['goal', 'finding', 'fact', 'hint', 'intent'];
-  const holding = (kind: NodeKind) => nodes.filter((node) => node.kind === kind && !node.withdrawn);
+  const holding = (kind: NodeKind) => nodes.filter((node) => node.kind === kind && node.withdrawnAt === null);
   const parts = [
     `# ${literal(task.title)}`,
     [
@@ -69,7 +78,7 @@ export function reportOn(reader: Reader, t: Translate, taskId: string): string {
     ...kinds.flatMap((kind) => section(t(`nodes.${kind}`), holding(kind))),
     ...section(
       t('task.withdrawnHeading'),
-      nodes.filter(({ kind, withdrawn }) => withdrawn && kind !== 'digest'),
+      nodes.filter(({ kind, withdrawnAt }) => withdrawnAt !== null && kind !== 'digest'),
     ),
   ];
   return `${parts.join('\n\n')}\n`;

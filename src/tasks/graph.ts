@@ -92,8 +92,8 @@ export const blockerOf = ({ id, text }: NodeRow) => ({
 
 /** The proofs that still hold a goal. */
 export const proofsOf = (reader: Reader, goal: NodeRow, limit = -1) =>
-  reader.all<{ seq: number }>(
-    `SELECT nodes.seq FROM edges JOIN nodes ON nodes.seq = source
+  reader.all<{ seq: number; id: string }>(
+    `SELECT nodes.seq, nodes.id FROM edges JOIN nodes ON nodes.seq = source
      WHERE target = ? AND edges.kind = 'proves' AND +edges.taskId = ? AND withdrawnAt IS NULL LIMIT ?`,
     goal.seq,
     goal.taskId,

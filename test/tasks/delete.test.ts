@@ -140,9 +140,9 @@ describe('deleting a worker’s output', () => {
     await assert.rejects(planner.call('add_intent', { text: 'Go', derivedFrom: ['x1'] }), /Made up/);
   });
 
-  it('replaces a round that began without the mark', async () => {
+  it('replaces a round that began without the mark, even if that was the last allowed', async () => {
     const { load } = await setUp();
-    const task = await load('g1 w1>x1');
+    const task = await load('g1 w1>x1', {}, { limits: { rounds: 1 } });
     await task.resume();
     const stale = await task.next('planner');
     await task.remove('w1', 'retract');

@@ -48,7 +48,7 @@ describe('a task file', () => {
 
   it('marks what follows from a retracted worker, which a report sets apart as plain text', async () => {
     const { window, load } = await setUp();
-    const task = await load('w1>x1>g1 w1>f1>w2 d1>f1', {
+    const task = await load('w1>x1>g1 w1>f1>w2 d1>f1 o1 w2>x2>g2', {
       w1: { state: 'retracted', withdrawn: { reason: 'Made up', at: '2027-01-01T00:00:00.000Z' } },
       x1: { text: '![a](b)\n# <i>' },
     });
@@ -58,6 +58,7 @@ describe('a task file', () => {
     const { markdown } = await window.call('tasks.report', { id: task.id });
     const [holding, withdrawn] = markdown.split('## Withdrawn');
     assert.match(holding, /text of g1 — \*Open\*/);
+    assert.match(holding, /text of g2 — \*Met, by x2\*/);
     assert.doesNotMatch(holding, /x1/);
     assert.ok(withdrawn.includes('~~\\!\\[a\\](b) \\# \\<i\\>~~ **Withdrawn: Made up**'), withdrawn);
   });

@@ -29,9 +29,9 @@ async function freeze(world, id) {
 
 const asked = (job) => until(async () => (await job.job()).stopRequested);
 
-async function running(paths = 'w1') {
+async function running(paths = 'w1', fields = {}) {
   const context = await setUp();
-  const task = await context.load(paths, { w1: blocked });
+  const task = await context.load(paths, { w1: blocked, ...fields });
   await task.worker('rerun', 'w1');
   return { ...context, task, worker: await task.next('worker') };
 }
@@ -196,6 +196,20 @@ describe('a race with a deletion', () => {
       assert.deepEqual(messages, outcome === 'removed' ? [] : [{ text: 'Why?' }]);
     });
   }
+
+  it('starts no worker in its cascade while it waits for a stop', async () => {
+    const { world, task, worker } = await running('g1 w1>f1>w2 f1>w3', {
+      w2: { state: 'pending' },
+      w3: blocked,
+    });
+    const thaw = await freeze(world, worker.id);
+    const deleting = task.remove('w1', 'permanent', 'running');
+    await asked(worker);
+    await task.resume();
+    await assert.rejects(task.worker('rerun', 'w3'), { code: 'conflict' });
+    thaw();
+    assert.deepEqual((await deleting).removed.sort(), ['f1', 'w1', 'w2', 'w3']);
+  });
 
   it('lifts the fence of a window that is gone', async () => {
     const { world, task, worker } = await running();

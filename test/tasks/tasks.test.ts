@@ -109,6 +109,22 @@ describe('a task', () => {
     assert.equal((await task.worker('get', 'w2')).state, 'paused');
   });
 
+  it('lets nothing spend past its caps by another door', async () => {
+    const { window, load } = await setUp();
+    const stopped = { state: 'stopped' };
+    const task = await load('g1 w1 w2 w3', { w1: stopped, w2: stopped }, { limits: { workers: 1 } });
+    const { jobId } = await task.worker('rerun', 'w1');
+    await assert.rejects(task.worker('rerun', 'w2'), { code: 'blocked' });
+    await assert.rejects(task.worker('rerun', 'w3'), { code: 'conflict' });
+    await assert.rejects(window.call('jobs.send', { id: jobId, text: 'More' }), { code: 'invalid' });
+    await assert.rejects(window.call('graph.addIntent', { text: 'More' }), { code: 'invalid' });
+
+    await task.resume();
+    const planner = await task.next('planner');
+    for (let count = 0; count < 40; count += 1) await planner.call('add_intent', { text: 'More' });
+    await assert.rejects(planner.call('add_intent', { text: 'More' }), /40 times/);
+  });
+
   it('gives a worktree and a review only to a worker that changes files', async () => {
     const { world, create } = await setUp();
     const task = await create();

@@ -46,6 +46,7 @@ function arrange(nodes: GraphNode[], edges: GraphEdge[]) {
       const [from, to] = [keyOf(edge.from), keyOf(edge.to)];
       return {
         ...edge,
+        holds: !nodes.find(({ id }) => id === edge.from)?.withdrawn,
         path: curve(graph.node(from), graph.edge(from, to).points.slice(1, -1), graph.node(to)),
       };
     }),
@@ -98,8 +99,13 @@ export function Picture({ task, at, go }: TabProps) {
               >
                 <path d="M0 0L8 4L0 8z" />
               </marker>
-              {drawing.lines.map(({ from, to, kind, path }) => (
-                <path key={`${from} ${kind} ${to}`} class={kind} d={path} marker-end="url(#arrow)">
+              {drawing.lines.map(({ from, to, kind, path, holds }) => (
+                <path
+                  key={`${from} ${kind} ${to}`}
+                  class={holds ? kind : 'fallen'}
+                  d={path}
+                  marker-end="url(#arrow)"
+                >
                   <title>{t('picture.edge', { from, to, kind })}</title>
                 </path>
               ))}
