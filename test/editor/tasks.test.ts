@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { claudeRig } from '../providers/claude/rig';
 import { opencodeRig } from '../providers/opencode/rig';
-import { until } from '../support/scratch';
+import { read, until } from '../support/scratch';
 import { fileOf, overviewIn } from '../tasks/support';
 import { gone, shows, startEditor } from './support/editor';
 
@@ -104,5 +104,29 @@ describe('a task, by clicks', () => {
     await window.call('workers.stop', { taskId, id: 'w2' });
     await dialog.getByRole('button', { name: 'Delete permanently' }).click();
     await shows(view.locator('.tab-body'), 'has not added any workers');
+  });
+
+  it('exports a task file, and imports it again', async () => {
+    const { window, repo } = await startEditor({ rigs: [] });
+    const file = fileOf('w1>x1>g1');
+    await window.call('tasks.import', { file, cwd: repo, profile: 'toy' });
+    await window.showSidebar();
+    await window.sidebar.getByRole('button', { name: 'Checkout' }).click();
+    const confirm = () =>
+      window.page.locator('.quick-input-widget').getByRole('button', { name: 'OK' }).click();
+
+    await window.view.getByRole('button', { name: 'Export task' }).click();
+    await window.quickRow('Task file').click();
+    await window.quickRow('README.md').waitFor();
+    await confirm();
+    await shows(window.page.locator('.tab.active'), 'checkout.json');
+    assert.deepEqual(JSON.parse(read(repo, 'checkout.json')), file);
+
+    await window.palette('Muster: Import Task');
+    await window.quickRow('checkout.json').click();
+    await shows(window.page.locator('.quick-input-title'), 'Build on earlier tasks');
+    await confirm();
+    await shows(window.view.locator('.node'), 'text of x1');
+    assert.equal((await window.call('tasks.list', {})).items.length, 2);
   });
 });

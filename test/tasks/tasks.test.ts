@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { identify } from '../../src/processes/table';
+import { haveSettled } from '../../src/tasks/events';
 import { claudeRig } from '../providers/claude/rig';
 import { setUp as setUpCli } from '../providers/conformance/setup';
 import { until } from '../support/scratch';
@@ -33,7 +34,7 @@ describe('a task', () => {
     await two.call('report_blocked', { reason: 'No access' });
     one.order({ say: 'Reading the schema' });
     await until(async () => (await task.worker('trace', workers[0])).items.length === 1);
-    await (await task.next('planner')).end();
+    const waiting = await task.next('planner');
 
     await second.quit();
     task = drive(
@@ -43,6 +44,10 @@ describe('a task', () => {
       }),
       id,
     );
+    await task.workerIs(workers[0], 'done');
+    await task.workerIs(workers[1], 'blocked');
+    waiting.order({ exit: 0 });
+    await until(async () => (await task.get()).rounds === 3);
     const last = await task.next('planner');
     assert.match(last.prompt, new RegExp(`${workers[0]} is done`));
     await last.call('prove_goal', { goal: goals.items[0].id, proofs: [finding.id] });
@@ -59,8 +64,8 @@ describe('a task', () => {
     const task = await create({ limits: { rounds: 2 } });
     const first = await task.next('planner');
     await task.hint('Try the cache');
-    await first.end();
     await task.hint('Try the database');
+    await first.end();
 
     const second = await task.next('planner');
     assert.match(second.prompt, /triggered this round:\n- .*cache"\n- .*database"\n\n/);
@@ -68,6 +73,18 @@ describe('a task', () => {
     await second.end();
     const { stall, rounds, offersRound } = await task.reaches('stalled');
     assert.deepEqual([stall, rounds, offersRound], ['rounds', 2, true]);
+  });
+
+  it('waits for a quiet second before a round, but never longer than ten', () => {
+    const isDue = (times, now) =>
+      haveSettled(
+        times.map((at) => ({ at })),
+        now,
+      );
+    assert.deepEqual(
+      [isDue([0, 900], 1500), isDue([0, 900], 1900), isDue([0, 9900], 10_000)],
+      [false, true, true],
+    );
   });
 
   it('keeps the events of a round that fails, and waits for the user', async () => {
