@@ -9,6 +9,7 @@ const LAYERS = [
   ['agents'],
   ['team'],
   ['jobs'],
+  ['tasks'],
   ['tools'],
   ['engine'],
   ['extension'],

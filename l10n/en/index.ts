@@ -5,6 +5,17 @@ import editor from './editor.json';
 import opencode from './opencode.json';
 import page from './page.json';
 import sidebar from './sidebar.json';
+import tasks from './tasks.json';
 import team from './team.json';
 
-export const english = { ...agents, ...codex, ...core, ...editor, ...opencode, ...page, ...sidebar, ...team };
+export const english = {
+  ...agents,
+  ...codex,
+  ...core,
+  ...editor,
+  ...opencode,
+  ...page,
+  ...sidebar,
+  ...tasks,
+  ...team,
+};

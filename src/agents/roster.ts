@@ -16,7 +16,7 @@ const EXCERPT = 400;
 /** The projects to keep to; none means all. */
 export type Projects = string[];
 
-const IN_PROJECTS = `(?1 = '[]' OR EXISTS (
+export const IN_PROJECTS = `(?1 = '[]' OR EXISTS (
   SELECT 1 FROM json_each(?1) WHERE project = value OR instr(project, value || '${sep}') = 1))`;
 
 export const inProjects = (projects: Projects, project: string) =>

@@ -15,6 +15,8 @@ import { liveRunOf } from '../records/runs';
 import type { Damage } from '../storage/recovery';
 import { migrations } from '../storage/schema';
 import { Store } from '../storage/store';
+import { createTaskDuty } from '../tasks/duty';
+import { taskHandlers } from '../tasks/handlers';
 import { teamHandlers } from '../team/handlers';
 import { turnHandlers } from '../work/handlers';
 import { createObservers } from '../work/observers';
@@ -74,6 +76,7 @@ export async function createEngine({ storage, folders, t, onDamage, ...options }
     ...turnHandlers(store),
     ...teamHandlers(store, () => projects),
     ...jobHandlers(life),
+    ...taskHandlers(life, () => projects, t),
   };
 
   const observe = createObservers(store, onError);
@@ -82,6 +85,7 @@ export async function createEngine({ storage, folders, t, onDamage, ...options }
     { sync: createTypist(store, host.terminals, windowId, onError) },
     { stop: keepTranscriptsFresh(store, windowId, onError) },
     createScheduler(life, t),
+    createTaskDuty(life, t),
     {
       beat: () => gateway.elect().then(() => observe(gateway.serving)),
       sync: () => observe(gateway.serving),

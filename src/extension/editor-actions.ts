@@ -5,6 +5,7 @@ import type { editorActions } from '../protocol/view';
 import { runOn } from './commands';
 import { showChanges } from './diffs';
 import { showJobLog } from './job-log';
+import { exportTask } from './task-commands';
 import { type MusterWindow, showError } from './window';
 import { windowCommands } from './window-commands';
 
@@ -20,6 +21,7 @@ export function editorHandlers(window: MusterWindow): Handlers<typeof editorActi
     'editor.closePage': ({ page }) => pages.close(page),
     'editor.makeRoom': async () => vscode.commands.executeCommand('workbench.action.closeSidebar'),
     'editor.openPath': ({ path }) => openPath(path).catch(report),
+    'editor.exportTask': ({ id }) => exportTask(window, id),
     'editor.showJobLog': async ({ id }) => showJobLog(await engine.call('jobs.get', { id })),
 
     async 'editor.showJobChanges'({ id }) {

@@ -18,6 +18,13 @@ const TITLES: Record<PageScreen['kind'], FollowTitle> = {
       ({ name }) => show(name),
       () => {},
     ),
+  task: (engine, id, show) =>
+    engine.watch(
+      'tasks.get',
+      { id },
+      ({ title }) => show(title),
+      () => {},
+    ),
 };
 
 /** The editor pages, one for each record. They come back after a reload. */

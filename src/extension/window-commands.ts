@@ -8,6 +8,7 @@ import { agentItem } from './pick-agent';
 import { searchTurns } from './search';
 import { sendDiagnostic, sendFile, sendSelection } from './send-context';
 import { SIDEBAR } from './sidebar';
+import { importTask, newTask } from './task-commands';
 import { type MusterWindow, plain } from './window';
 
 export function windowCommands(
@@ -15,6 +16,8 @@ export function windowCommands(
 ): Record<WindowCommand, (clicked?: unknown) => Promise<unknown>> {
   return {
     newAgent: () => newAgent(window),
+    newTask: () => newTask(window),
+    importTask: () => importTask(window),
     restoreTeam: () => restoreTeam(window),
     nextAgent: () => goToNextAgent(window),
     quickActions: () => showQuickActions(window),

@@ -2,6 +2,7 @@ import { agentActions } from './agents';
 import { approvalActions } from './approvals';
 import { belongingActions } from './belongings';
 import { jobActions } from './jobs';
+import { taskActions } from './tasks';
 import { teamActions } from './team';
 import { turnActions } from './turns';
 
@@ -12,6 +13,7 @@ export const actions = {
   ...approvalActions,
   ...teamActions,
   ...jobActions,
+  ...taskActions,
   ...belongingActions,
 };
 export type Actions = typeof actions;

@@ -21,6 +21,8 @@ export type AgentCommand = z.infer<typeof AgentCommand>;
 
 export const WindowCommand = z.enum([
   'newAgent',
+  'newTask',
+  'importTask',
   'adoptConversation',
   'restoreTeam',
   'nextAgent',
@@ -44,6 +46,7 @@ export const PageScreen = z.discriminatedUnion('kind', [
     at: z.string().optional(),
     deleting: z.boolean().optional(),
   }),
+  z.object({ kind: z.literal('task'), id: Id, tab: z.string().optional(), at: z.string().optional() }),
 ]);
 export type PageScreen = z.infer<typeof PageScreen>;
 
@@ -58,6 +61,7 @@ export const editorActions = {
   'editor.makeRoom': action({}, z.void()),
   'editor.openPath': action({ path: z.string() }, z.void()),
   'editor.attachFiles': action({ agentId: Id }, z.array(AgentFile)),
+  'editor.exportTask': action({ id: Id }, z.void()),
   'editor.showJobLog': action({ id: Id }, z.void()),
   'editor.showJobChanges': action({ id: Id }, z.void()),
 };

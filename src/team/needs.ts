@@ -3,6 +3,7 @@ import type { Agent } from '../protocol/agents';
 import type { Need } from '../protocol/team';
 import { type AgentRow, findAgent, getAgent } from '../records/agents';
 import type { JobRow } from '../records/jobs';
+import { taskJobOwner } from '../records/tasks';
 import { findTurn } from '../records/turns';
 import type { Reader, Transaction } from '../storage/transaction';
 import { listApprovals } from '../work/approvals';
@@ -15,15 +16,15 @@ const MOST_OF_A_KIND = 200;
 /** Everything that needs the user, with what holds an agent up first. */
 export function findNeeds(reader: Reader, projects: Projects): Need[] {
   const roster = rosterRows(reader, projects).map((row) => presentAgent(reader, row));
-  const about = (id: string, agentId: string | null) => {
-    const agent = agentId === null ? undefined : findAgent(reader, agentId);
+  const about = (id: string, agentId: string | null, jobId: string | null = null) => {
+    const agent = agentId === null ? taskJobOwner(reader, jobId) : findAgent(reader, agentId);
     return agent && !inProjects(projects, agent.project)
       ? undefined
       : { id, agentId, agentName: agent?.name ?? '' };
   };
 
   const approvals = listApprovals(reader, { limit: MOST_OF_A_KIND }).items.flatMap((approval): Need[] => {
-    const subject = about(approval.id, approval.agentId);
+    const subject = about(approval.id, approval.agentId, approval.jobId);
     return subject ? [{ kind: 'approval', ...subject, approval }] : [];
   });
 

@@ -1,9 +1,10 @@
 import { jobTools } from './jobs';
 import { selfTools } from './self';
+import { taskTools } from './tasks';
 import { teamTools } from './team';
 import type { Tool, ToolContext } from './tool';
 
-const tools: Tool[] = [...teamTools, ...jobTools, ...selfTools];
+const tools: Tool[] = [...teamTools, ...jobTools, ...selfTools, ...taskTools];
 
 export function toolsOf(context: ToolContext) {
   return tools

@@ -4,10 +4,12 @@ import { render } from 'preact';
 import { AgentPage } from './agent-page/page';
 import { start } from './host';
 import { Sidebar } from './sidebar/sidebar';
+import { TaskPage } from './task-page/page';
 
 function App() {
   const { screen } = start;
   if (screen.kind === 'sidebar') return <Sidebar hasFolder={screen.hasFolder} />;
+  if (screen.kind === 'task') return <TaskPage screen={screen} />;
   return <AgentPage screen={screen} />;
 }
 

@@ -9,6 +9,7 @@ import { Card } from './card';
 import { Needs } from './needs';
 import { Section } from './section';
 import { useSelection } from './selection';
+import { Tasks } from './tasks';
 import './sidebar.css';
 
 export function Sidebar({ hasFolder }: { hasFolder: boolean }) {
@@ -51,6 +52,7 @@ export function Sidebar({ hasFolder }: { hasFolder: boolean }) {
         {selected.length > 0 && <Dock agents={selected} onClear={clear} />}
       </Section>
       <Needs scope={scope} />
+      <Tasks scope={scope} />
       <Archive scope={scope} />
     </main>
   );
