@@ -148,6 +148,11 @@ export function sendToJob({ store }: Lifecycle, id: string, text: string): Promi
       if (job.state === 'completed' || job.stopRequested) throw new MusterError('conflict', 'job.over');
       // It would run outside its task's limits, and its outcome has been counted.
       if (job.agentId === null) throw new MusterError('invalid', 'task.jobTakesNoInput');
+      const holder = tx.get<{ name: string }>(
+        "SELECT name FROM agents WHERE sessionId = ? AND state = 'active'",
+        job.sessionId,
+      );
+      if (holder) throw new MusterError('conflict', 'job.conversationOpen', holder);
       addInput(tx, job, text);
       if (!isJobLive(job.state)) moveJob(tx, job, 'queued');
     });

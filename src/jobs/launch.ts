@@ -31,9 +31,7 @@ export async function launchJob(life: Lifecycle, job: JobRow, onExit: () => void
 
   const inputs = pendingInputs(store.read, job.id);
   const files = launchFiles(job, job.launches);
-  // Without a conversation to resume, further input would arrive without the task that it is about.
-  const task = !resume && job.launches > 1 && inputs[0]?.text !== job.prompt ? [job.prompt] : [];
-  await writeFile(files.prompt, [...task, ...inputs.map(({ text }) => text)].join('\n\n'));
+  await writeFile(files.prompt, inputs.map(({ text }) => text).join('\n\n'));
 
   const instructions = { text: instructionsOf(job), path: join(job.folder, 'instructions.md') };
   await writeFile(instructions.path, instructions.text);
@@ -56,7 +54,7 @@ export async function launchJob(life: Lifecycle, job: JobRow, onExit: () => void
 
   await store.write((tx) => {
     if (getJob(tx, job.id).stopRequested) throw new MusterError('conflict', 'job.stopping');
-    tx.update('jobs', job.id, { tokenHash, port, provider: provider.id });
+    tx.update('jobs', job.id, { tokenHash, port, provider: provider.id, sessionId: started.sessionId });
     for (const { id } of inputs) tx.update('job_entries', id, { pending: false });
   });
 

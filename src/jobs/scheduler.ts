@@ -2,7 +2,7 @@ import type { Lifecycle } from '../agents/host';
 import { describeFailure, type Translate } from '../locale/translator';
 import { findJob, getJob, type JobRow, liveJobs } from '../records/jobs';
 import { isHeld } from '../storage/lock';
-import type { Reader } from '../storage/transaction';
+import type { Reader, Transaction } from '../storage/transaction';
 import { jobLock, looksRunning, reconcileJob, withJob } from './finish';
 import { launchJob } from './launch';
 import { moveJob } from './states';
@@ -16,6 +16,14 @@ export function dueJobs(reader: Reader, limit: number): string[] {
     limit,
   );
   return due.map(({ id }) => id);
+}
+
+/** Takes a job out of the queue, if it is due. From here on it counts as launched. */
+export function claimJob(tx: Transaction, id: string, limit: number): JobRow | undefined {
+  if (!dueJobs(tx, limit).includes(id)) return undefined;
+  const job = getJob(tx, id);
+  moveJob(tx, job, 'starting', { launches: job.launches + 1 });
+  return getJob(tx, id);
 }
 
 /** Launches queued jobs, up to the limit across all windows, and records how launches end. */
@@ -42,12 +50,7 @@ export function createScheduler(life: Lifecycle, t: Translate) {
   }
 
   async function claimAndLaunch({ id }: JobRow): Promise<void> {
-    const claimed = await store.write((tx) => {
-      if (!dueJobs(tx, host.jobLimit()).includes(id)) return undefined;
-      const job = getJob(tx, id);
-      moveJob(tx, job, 'starting', { launches: job.launches + 1 });
-      return getJob(tx, id);
-    });
+    const claimed = await store.write((tx) => claimJob(tx, id, host.jobLimit()));
     if (!claimed) return;
 
     try {

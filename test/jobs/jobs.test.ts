@@ -33,6 +33,7 @@ describe('a job', () => {
       [job.reply, job.pid, existsSync(join(agent.cwd, 'made.txt'))],
       ['from the agent', null, false],
     );
+    await window.call('agents.update', { id: agent.id, branch: 'renamed' });
     assert.deepEqual((await window.call('jobs.changes', { id: job.id })).changes, [
       { path: 'made.txt', status: 'added' },
     ]);
@@ -134,7 +135,7 @@ describe('a job', () => {
 
   it('takes input while it runs, and gets it next', async () => {
     const { window, startJob, gate, open } = await setUp();
-    const job = await window.jobIn(await startJob(gate), 'running');
+    const job = await window.jobIn(await startJob(`${gate}; echo first`), 'running');
     await window.call('jobs.send', { id: job.id, text: 'echo second' });
     open();
     assert.equal((await window.jobIn(job, 'review')).reply, 'second');

@@ -1,4 +1,5 @@
 // Another extension, through which tests reach Muster's public API and the window's terminals.
+const { renameSync } = require('node:fs');
 const { createServer } = require('node:http');
 const { join } = require('node:path');
 const { json } = require('node:stream/consumers');
@@ -30,6 +31,8 @@ exports.activate = async () => {
     },
   };
 
+  // A socket's file is there before it takes connections, so it gets its name afterwards.
+  const unseen = join(process.env.MUSTER_PROBES, '..', `${process.pid}.sock`);
   createServer(async (request, response) => {
     const [name, ...args] = await json(request);
     try {
@@ -37,5 +40,5 @@ exports.activate = async () => {
     } catch ({ message, code, details }) {
       response.end(JSON.stringify({ error: { message, code, details } }));
     }
-  }).listen(join(process.env.MUSTER_PROBES, `${process.pid}.sock`));
+  }).listen(unseen, () => renameSync(unseen, join(process.env.MUSTER_PROBES, `${process.pid}.sock`)));
 };

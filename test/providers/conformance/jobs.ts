@@ -31,6 +31,7 @@ export function jobConformance(rig) {
     assert.match(model.requests.at(-1).text, /About apples/);
 
     const agent = await window.call('jobs.openConversation', { id: job.id });
+    await assert.rejects(window.call('jobs.send', { id: job.id, text: 'Meanwhile' }), { code: 'conflict' });
     await window.ask(agent, 'Go on');
     assert.match(model.requests.at(-1).text, /About apples[\s\S]*About pears/);
   });
