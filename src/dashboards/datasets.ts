@@ -1,11 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import * as z from 'zod';
-import type { Page, Paging } from '../protocol/action';
 import { type Cell, type Column, type Dataset, LIMITS } from '../protocol/dashboards';
 import { MusterError } from '../protocol/errors';
 import { getAgent, getUnfencedAgent } from '../records/agents';
+import { type OwnedPaging, ownedPage } from '../records/owned-page';
 import { now } from '../records/requests';
-import { toPage } from '../storage/paging';
 import type { Reader, Transaction } from '../storage/transaction';
 import { type Extent, pastLimit } from './row-file';
 import { requireWidgetsFit } from './widgets';
@@ -39,18 +38,8 @@ export function getDataset(reader: Reader, id: string): DatasetRow {
   return row;
 }
 
-export function listDatasets(
-  reader: Reader,
-  { agentId, limit, cursor }: { agentId: string } & Paging,
-): Page<Dataset> {
-  const rows = reader.all<DatasetRow>(
-    'SELECT * FROM datasets WHERE agentId = ? AND seq > ? ORDER BY seq LIMIT ?',
-    getAgent(reader, agentId).id,
-    Number(cursor ?? 0),
-    limit + 1,
-  );
-  return toPage(rows, limit, (row) => row.seq, presentDataset);
-}
+export const listDatasets = (reader: Reader, paging: OwnedPaging) =>
+  ownedPage(reader, 'datasets', paging, presentDataset);
 
 export function requireFreeName(reader: Reader, agentId: string, name: string): void {
   if (findNamed(reader, agentId, name))

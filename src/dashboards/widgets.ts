@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto';
 import type { z } from 'zod';
-import type { Page, Paging } from '../protocol/action';
 import {
   type Column,
   type Dataset,
@@ -9,8 +8,8 @@ import {
   type Widget,
 } from '../protocol/dashboards';
 import { MusterError } from '../protocol/errors';
-import { getAgent, getUnfencedAgent } from '../records/agents';
-import { toPage } from '../storage/paging';
+import { getUnfencedAgent } from '../records/agents';
+import { type OwnedPaging, ownedPage } from '../records/owned-page';
 import type { Reader, Transaction } from '../storage/transaction';
 import { pastLimit } from './row-file';
 
@@ -30,18 +29,8 @@ export function getWidget(reader: Reader, id: string): Widget {
   return present(row);
 }
 
-export function listWidgets(
-  reader: Reader,
-  { agentId, limit, cursor }: { agentId: string } & Paging,
-): Page<Widget> {
-  const rows = reader.all<WidgetRow>(
-    'SELECT * FROM widgets WHERE agentId = ? AND seq > ? ORDER BY seq LIMIT ?',
-    getAgent(reader, agentId).id,
-    Number(cursor ?? 0),
-    limit + 1,
-  );
-  return toPage(rows, limit, (row) => row.seq, present);
-}
+export const listWidgets = (reader: Reader, paging: OwnedPaging) =>
+  ownedPage(reader, 'widgets', paging, present);
 
 export function setWidget(tx: Transaction, dataset: Dataset, declaration: Declaration): Widget {
   const {

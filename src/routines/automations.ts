@@ -1,12 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import type { z } from 'zod';
-import type { Page, Paging } from '../protocol/action';
 import { MusterError } from '../protocol/errors';
 import type { Automation, routineActions, Schedule } from '../protocol/routines';
-import { getAgent, getUnfencedAgent } from '../records/agents';
+import { getUnfencedAgent } from '../records/agents';
+import { type OwnedPaging, ownedPage } from '../records/owned-page';
 import { fingerprint, isRepeat } from '../records/requests';
 import { findTurn } from '../records/turns';
-import { toPage } from '../storage/paging';
 import type { Reader, Transaction } from '../storage/transaction';
 import { notifyUser } from '../team/notifications';
 import { queueTurn } from '../work/queue';
@@ -131,24 +130,8 @@ function dismissProposal(tx: Transaction, { notificationId }: AutomationRow): vo
   if (notificationId) tx.update('notifications', notificationId, { dismissed: true });
 }
 
-export function listAutomations(
-  reader: Reader,
-  { agentId, limit, cursor }: { agentId: string } & Paging,
-  now: number,
-): Page<Automation> {
-  const rows = reader.all<AutomationRow>(
-    'SELECT * FROM automations WHERE agentId = ? AND seq > ? ORDER BY seq LIMIT ?',
-    getAgent(reader, agentId).id,
-    Number(cursor ?? 0),
-    limit + 1,
-  );
-  return toPage(
-    rows,
-    limit,
-    (row) => row.seq,
-    (row) => present(row, now),
-  );
-}
+export const listAutomations = (reader: Reader, paging: OwnedPaging, now: number) =>
+  ownedPage(reader, 'automations', paging, (row: AutomationRow) => present(row, now));
 
 const ABLE_TO_FIRE = `FROM automations CROSS JOIN agents ON agents.id = agentId
   WHERE dueAt IS NOT NULL AND agents.state <> 'archived' AND acceptsPrompts AND NOT fenced`;

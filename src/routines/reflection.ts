@@ -2,12 +2,11 @@ import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node
 import { dirname, join } from 'node:path';
 import { applyPatch, createPatch, parsePatch, reversePatch } from 'diff';
 import { memoryPath, readMemory } from '../agents/home';
-import type { Page, Paging } from '../protocol/action';
 import { MusterError } from '../protocol/errors';
 import type { Cadence, Reflection, ReflectionPlan } from '../protocol/routines';
 import { type Flag, getAgent, getUnfencedAgent } from '../records/agents';
+import { type OwnedPaging, ownedPage } from '../records/owned-page';
 import { now as wallTime } from '../records/requests';
-import { bySeq, toPage } from '../storage/paging';
 import type { Reader, Transaction } from '../storage/transaction';
 import { queueTurn } from '../work/queue';
 import { requirePromptable } from '../work/turns';
@@ -66,7 +65,7 @@ const READY = `FROM reflection_plans AS plans CROSS JOIN agents ON agents.id = p
   AND NOT EXISTS (SELECT 1 FROM turns INDEXED BY turns_by_state
     WHERE agentId = agents.id AND state IN ('queued', 'running', 'steering'))
   AND EXISTS (SELECT 1 FROM turns INDEXED BY turns_by_agent
-    WHERE agentId = agents.id AND seq > reviewedSeq AND state <> 'cancelled')`;
+    WHERE agentId = agents.id AND seq > reviewedSeq AND (attempts > 0 OR state <> 'cancelled'))`;
 
 const ENDED = `SELECT reflections.* FROM reflections CROSS JOIN turns ON turns.id = reflections.id
   WHERE reflections.state = 'running' AND endedAt IS NOT NULL`;
@@ -148,25 +147,12 @@ export function undoReflection(tx: Transaction, id: string): void {
 }
 
 /** Newest first. */
-export function listReflections(
-  reader: Reader,
-  { agentId, limit, cursor }: { agentId: string } & Paging,
-): Page<Reflection> {
-  const { home } = getAgent(reader, agentId);
-  const { range, from } = bySeq(true, cursor);
-  return toPage(
-    reader.all<ReflectionRow>(
-      `SELECT * FROM reflections WHERE agentId = ? AND ${range} LIMIT ?`,
-      agentId,
-      from,
-      limit + 1,
-    ),
-    limit,
-    (row) => row.seq,
-    ({ id, state, createdAt, memoryChanged, soulChanged }) => ({
-      ...{ id, state, createdAt },
-      memoryPatch: memoryChanged ? readIfThere(fileOf(home, id, 'patch')) : null,
-      soulChanged: soulChanged === 1,
-    }),
-  );
+export function listReflections(reader: Reader, paging: OwnedPaging) {
+  const { home } = getAgent(reader, paging.agentId);
+  const present = ({ id, state, createdAt, memoryChanged, soulChanged }: ReflectionRow): Reflection => ({
+    ...{ id, state, createdAt },
+    memoryPatch: memoryChanged ? readIfThere(fileOf(home, id, 'patch')) : null,
+    soulChanged: soulChanged === 1,
+  });
+  return ownedPage(reader, 'reflections', { ...paging, newestFirst: true }, present);
 }

@@ -49,7 +49,8 @@ type Fit = Reading & { cells: Cell[] };
 export type TypedColumn = Column & { cells: Cell[] };
 
 function fitsOf(texts: string[], readings: Reading[]): Fit[] {
-  if (texts.every(isMissing)) return [];
+  // Sums in different currencies cannot be added up.
+  if (texts.every(isMissing) || new Set(texts.join('').match(/\p{Sc}/gu)).size > 1) return [];
   return readings.flatMap((reading) => {
     const cells: Cell[] = [];
     for (const text of texts) {
@@ -126,6 +127,7 @@ function whyText(name: string, texts: string[], numbers: number[], readings: Rea
   if (!best || best.count === 0 || best.count < sample.length / 2) return [];
 
   const at = texts.findIndex((text) => !isMissing(text) && best.read(text) === undefined);
+  if (at < 0) return [{ key: 'import.currencies', params: { name } }];
   return [
     {
       key: 'import.keptAsText',

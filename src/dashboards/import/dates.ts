@@ -41,9 +41,10 @@ function partsOf(text: string, order: DateOrder): (string | number | undefined)[
 export function readDate(text: string, order: DateOrder): string | undefined {
   if (text.length > LONGEST) return undefined;
   const time = TIME.exec(text);
-  const [given = Number.NaN, month = 0, day = 0] = partsOf(text.slice(0, time?.index), order).map(Number);
+  const parts = partsOf(text.slice(0, time?.index), order);
+  const [given = Number.NaN, month = 0, day = 0] = parts.map(Number);
   // Spreadsheets read a short year so.
-  const year = given < 30 ? given + 2000 : given < 100 ? given + 1900 : given;
+  const year = String(parts[0]).length > 2 ? given : given + (given < 30 ? 2000 : 1900);
   if (!isExists(year, month - 1, day)) return undefined;
 
   const date = `${String(year).padStart(4, '0')}-${two(month)}-${two(day)}`;
@@ -56,7 +57,6 @@ export function readDate(text: string, order: DateOrder): string | undefined {
     zone && /\d/.test(zone) ? `${zone.slice(0, 3)}:${zone.length > 3 ? zone.slice(-2) : '00'}` : 'Z';
   const instant = new Date(local + offset);
   if (Number.isNaN(instant.getTime())) return undefined;
-  return zone
-    ? instant.toISOString().replace('.000Z', 'Z')
-    : local.replace('T00:00:00', fraction && Number(fraction) ? '$&' : '');
+  if (zone) return instant.toISOString().replace('.000Z', 'Z');
+  return local.replace(/T00:00:00$/, '');
 }

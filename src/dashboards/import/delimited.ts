@@ -15,6 +15,9 @@ const TOTAL = /^(?:(?:grand )?totals?|sum|summe|gesamt|totale?|合计|合計|总
 /** As a table comes when it is copied from a model's answer. */
 const FENCED = /^```\w*\n([\s\S]*\n)```\n*$/;
 
+/** One name above figures like 1,5 is one column, not a title above two. */
+const COLUMN_OF_DECIMALS = /^[^,;|\t\n]+\n(?:-?[\d.]+(?:,\d+)?\n|\n)+[-\d.,]*$/;
+
 type Row = { number: number; cells: string[]; filled: number; extent: number };
 
 const isFilled = (cell: string) => cell.trim() !== '';
@@ -29,6 +32,8 @@ function commonest(values: number[]): { value: number; count: number } {
 
 /** The separator that splits the most rows, and splits them alike. The parser's own guess is misled by a title. */
 function separatorOf(text: string): string {
+  if (COLUMN_OF_DECIMALS.test(text.slice(0, 2000))) return ';';
+
   const scored = SEPARATORS.map((delimiter) => {
     const { data } = Papa.parse<string[]>(text.slice(0, 200_000), {
       delimiter,
@@ -75,7 +80,7 @@ function findHeader(rows: Row[]): number {
     standsApart(index) &&
     !hasValues(rows[index + 1]) &&
     hasValues(rows[index + 2]) &&
-    (rows[index + 1]?.extent ?? 0) >= width;
+    (rows[index + 1]?.filled ?? 0) >= width;
 
   const index = Math.max(
     0,

@@ -9,11 +9,13 @@ const SHAPES = { point: shape(',', '.'), comma: shape('.', ',') };
 /** The signs and units that a spreadsheet's formats put around the digits. */
 const DRESSED =
   /^([(+\-−]?)(?:\p{Sc}\s*)?([-−]?)([\d.,](?:[\d.,'’\s]*\d)?(?:[eE][+-]?\d+)?)\s?(%?)\p{Sc}?([)-]?)$/u;
+const PHONE = /^\+\d[\d\s]{6,}$/;
+const IP_ADDRESS = /^(?:(?:25[0-5]|2[0-4]\d|1?\d\d?)(?:\.|$)){4}$/;
 const LONGEST = 60;
 
 /** Digits that a number would change, as in a postcode, a phone number or a long id, are no number. */
 export function readNumber(text: string, decimal: Decimal): number | undefined {
-  if (text.length > LONGEST || /^\+\d[\d\s]{6,}$/.test(text)) return undefined;
+  if (text.length > LONGEST || PHONE.test(text) || IP_ADDRESS.test(text)) return undefined;
   const [, before, minus, digits, percent, after] = DRESSED.exec(text) ?? [];
   if (digits === undefined || (before === '(') !== (after === ')')) return undefined;
 

@@ -50,7 +50,7 @@ function Row({
   const summary = (
     <>
       {t('reflection.outcome', { outcome: state === 'done' ? changed : state })}{' '}
-      <span class="muted">{formatTime(createdAt)}</span>
+      <span class="muted">· {formatTime(createdAt)}</span>
     </>
   );
   if (changed === 'nothing') return <li>{summary}</li>;
