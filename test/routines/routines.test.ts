@@ -137,17 +137,19 @@ describe('an automation', () => {
 
   it('does not fire behind a deletion’s fence, but does if the fence is lifted', async () => {
     const { world, window, agent, agentId, create, pass } = await setUp();
-    await create({ everySeconds: 60 });
+    await create({ everySeconds: 3600 });
+    await window.call('reflections.setPlan', { agentId, cadence: 'hourly' });
+    await window.ask(agent, 'work');
     const store = await openStore(world.storage, { migrations });
     afterTest(() => store.close());
     const fence = (fenced) =>
       store.write((tx) => tx.update('agents', agentId, { fenced })).then(() => window.get(agent));
 
     await fence(true);
-    assert.deepEqual(await pass(MINUTE), []);
+    assert.deepEqual(await pass(HOUR), []);
     await assert.rejects(create({ everySeconds: 5 }), { key: 'agent.beingDeleted' });
     await fence(false);
-    assert.equal((await pass(0)).length, 1);
+    assert.equal((await pass(0))[0].source, 'automation');
   });
 
   it('blocks a deletion once it runs', async () => {
@@ -176,9 +178,11 @@ describe('an automation', () => {
       ({ items }) => seen.push(...items),
       () => {},
     );
-    const stop = window.engine.onChange(() => clock.advance(MINUTE));
+    const stop = window.engine.onChange(() => {
+      stop();
+      clock.advance(MINUTE);
+    });
     await window.call('agents.delete', { id: agentId, name: agent.name });
-    stop();
     stopWatching();
 
     assert.deepEqual(seen, []);
