@@ -29,7 +29,7 @@ export const dashboardTools = [
   ),
 
   agentTool(
-    'delete_widget',
+    'remove_widget',
     'Takes a widget off your dashboard. Its dataset stays.',
     { title: Label },
     async ({ title }, { call, agentId }) => {

@@ -22,7 +22,7 @@ export const routineTools = [
     }),
   ),
 
-  agentTool('delete_automation', 'Deletes an automation that you proposed.', { id: Id }, (input, { call }) =>
+  agentTool('cancel_automation', 'Deletes an automation that you proposed.', { id: Id }, (input, { call }) =>
     call('automations.delete', input),
   ),
 

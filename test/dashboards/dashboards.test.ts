@@ -88,7 +88,7 @@ describe('datasets and widgets', () => {
     await assert.rejects(show({ kind: 'table', html: '<b>' }), /html/);
     const colleague = await toolsOf(await window.start({ name: 'Bo' }));
     await assert.rejects(colleague.call('read_rows', { name: 'sales' }), /no dataset/);
-    await assert.rejects(colleague.call('delete_widget', { title: 'W' }), /not found/);
+    await assert.rejects(colleague.call('remove_widget', { title: 'W' }), /not found/);
   });
 
   it('refuse a bad write whole, and keep what they had', async () => {

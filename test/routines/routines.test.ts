@@ -90,6 +90,7 @@ describe('an automation', () => {
   it('fires once with two windows, and once after all were closed', async () => {
     const { world, clock, window, agent, create, pass } = await setUp();
     await create({ everySeconds: 60 });
+    await create({ at: '2030-01-01T00:00:00Z' }, 'not yet due');
     const second = await world.openWindow({ clock });
     assert.equal(clock.timers.size, 2);
 
@@ -211,10 +212,10 @@ describe('an automation', () => {
     assert.equal((await pass(MINUTE)).length, 1);
 
     const users = await create({ everySeconds: 600 });
-    await assert.rejects(tools.call('delete_automation', { id: users.id }), /Only the user/);
+    await assert.rejects(tools.call('cancel_automation', { id: users.id }), /Only the user/);
     const colleague = await toolsOf(await window.start({ name: 'Bo' }));
-    await assert.rejects(colleague.call('delete_automation', { id }), /Only the user/);
-    await tools.call('delete_automation', { id });
+    await assert.rejects(colleague.call('cancel_automation', { id }), /Only the user/);
+    await tools.call('cancel_automation', { id });
     assert.deepEqual(
       (await tools.call('list_routines')).automations.map((each) => each.id),
       [users.id],
