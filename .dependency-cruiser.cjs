@@ -8,7 +8,7 @@ const LAYERS = [
   ['work'],
   ['agents'],
   ['team'],
-  ['jobs'],
+  ['jobs', 'routines', 'dashboards'],
   ['tasks'],
   ['tools'],
   ['engine'],

@@ -1,9 +1,11 @@
 import agents from './agents.json';
 import codex from './codex.json';
 import core from './core.json';
+import dashboards from './dashboards.json';
 import editor from './editor.json';
 import opencode from './opencode.json';
 import page from './page.json';
+import routines from './routines.json';
 import sidebar from './sidebar.json';
 import tasks from './tasks.json';
 import team from './team.json';
@@ -18,4 +20,6 @@ export const english = {
   ...sidebar,
   ...tasks,
   ...team,
+  ...routines,
+  ...dashboards,
 };

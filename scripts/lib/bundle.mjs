@@ -31,6 +31,7 @@ export async function bundleEngine() {
       platform: 'node',
       entryPoints: {
         'snapshot-worker': 'src/storage/snapshot-worker.ts',
+        'dataset-worker': 'src/dashboards/worker.ts',
         'job-runner': 'src/jobs/runner.ts',
         'mcp-server': 'src/gateway/mcp-server.ts',
       },

@@ -4,6 +4,7 @@ import { agentHandlers } from '../agents/handlers';
 import type { Host, Lifecycle } from '../agents/host';
 import { createSupervisor } from '../agents/supervisor';
 import { keepTranscriptsFresh } from '../agents/transcripts';
+import { createDashboards } from '../dashboards';
 import { jobHandlers } from '../jobs/handlers';
 import { createScheduler } from '../jobs/scheduler';
 import type { Translate } from '../locale/translator';
@@ -12,6 +13,8 @@ import { type Actions, actions } from '../protocol/actions';
 import { dispatch } from '../protocol/dispatch';
 import { MusterError } from '../protocol/errors';
 import { liveRunOf } from '../records/runs';
+import { createRoutines } from '../routines';
+import type { Clock } from '../routines/alarm';
 import type { Damage } from '../storage/recovery';
 import { migrations } from '../storage/schema';
 import { Store } from '../storage/store';
@@ -35,6 +38,8 @@ export type EngineOptions = {
   onDamage(damage: Damage): void;
   /** How long to wait for terminals after a reload. */
   terminalsReturnMs?: number;
+  /** The time that schedules go by. */
+  clock?: Clock;
 };
 
 export type Engine = Awaited<ReturnType<typeof createEngine>>;
@@ -69,6 +74,8 @@ export async function createEngine({ storage, folders, t, onDamage, ...options }
   const gateway = createGateway(store, callAs, host.assets, t);
   const life: Lifecycle = { store, host, gateway, windowId };
   const supervisor = createSupervisor(life, options.terminalsReturnMs);
+  const routines = createRoutines(store, t, onError, options.clock);
+  const dashboards = createDashboards(life, join(storage, 'datasets'), t);
 
   const handlers: Handlers<Actions> = {
     ...agentHandlers(life, { projects: () => projects, checkProcesses: supervisor.check, t }),
@@ -77,6 +84,8 @@ export async function createEngine({ storage, folders, t, onDamage, ...options }
     ...teamHandlers(store, () => projects),
     ...jobHandlers(life),
     ...taskHandlers(life, () => projects, t),
+    ...routines.handlers,
+    ...dashboards.handlers,
   };
 
   const observe = createObservers(store, onError);
@@ -86,6 +95,8 @@ export async function createEngine({ storage, folders, t, onDamage, ...options }
     { stop: keepTranscriptsFresh(store, windowId, onError) },
     createScheduler(life, t),
     createTaskDuty(life, t),
+    ...routines.duties,
+    dashboards.duty,
     {
       beat: () => gateway.elect().then(() => observe(gateway.serving)),
       sync: () => observe(gateway.serving),

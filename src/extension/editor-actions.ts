@@ -3,6 +3,7 @@ import type { Handlers } from '../protocol/action';
 import type { AgentFile } from '../protocol/belongings';
 import type { editorActions } from '../protocol/view';
 import { runOn } from './commands';
+import { dataFileHandlers } from './data-files';
 import { showChanges } from './diffs';
 import { showJobLog } from './job-log';
 import { exportTask } from './task-commands';
@@ -15,6 +16,7 @@ export function editorHandlers(window: MusterWindow): Handlers<typeof editorActi
   const report = (error: unknown) => showError(t, error);
 
   return {
+    ...dataFileHandlers(window),
     'editor.run': async ({ command }) => void (await windowCommands(window)[command]().catch(report)),
     'editor.runOn': ({ command, agentIds }) => runOn(window, command, agentIds).catch(report),
     'editor.openPage': ({ page }) => pages.open(page),

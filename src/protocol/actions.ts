@@ -1,7 +1,9 @@
 import { agentActions } from './agents';
 import { approvalActions } from './approvals';
 import { belongingActions } from './belongings';
+import { dashboardActions } from './dashboards';
 import { jobActions } from './jobs';
+import { routineActions } from './routines';
 import { taskActions } from './tasks';
 import { teamActions } from './team';
 import { turnActions } from './turns';
@@ -15,5 +17,7 @@ export const actions = {
   ...jobActions,
   ...taskActions,
   ...belongingActions,
+  ...routineActions,
+  ...dashboardActions,
 };
 export type Actions = typeof actions;

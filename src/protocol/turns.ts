@@ -16,7 +16,17 @@ export const TurnState = z.enum([
 export type TurnState = z.infer<typeof TurnState>;
 
 /** `cli` is a turn that the CLI began by itself, as when its background work ends. An `answer` is a delegation's outcome. */
-export const TurnSource = z.enum(['user', 'terminal', 'cli', 'message', 'delegation', 'answer', 'job']);
+export const TurnSource = z.enum([
+  'user',
+  'terminal',
+  'cli',
+  'message',
+  'delegation',
+  'answer',
+  'job',
+  'automation',
+  'reflection',
+]);
 export type TurnSource = z.infer<typeof TurnSource>;
 
 export const Turn = z.object({

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { action, Id } from './action';
 import type { Actions } from './actions';
 import { AgentFile } from './belongings';
+import { dashboardEditorActions } from './dashboards';
 import type { Failure, MessageKey } from './errors';
 
 /** The editor's commands that act on agents, without their `muster.` prefix. */
@@ -54,6 +55,7 @@ export type Screen = { kind: 'sidebar'; hasFolder: boolean } | PageScreen;
 
 /** What a webview may ask of the editor, beyond the public API. These can show dialogs. */
 export const editorActions = {
+  ...dashboardEditorActions,
   'editor.run': action({ command: WindowCommand }, z.void()),
   'editor.runOn': action({ command: AgentCommand, agentIds: z.array(Id).min(1) }, z.void()),
   'editor.openPage': action({ page: PageScreen }, z.void()),

@@ -1,10 +1,19 @@
+import { dashboardTools } from './dashboards';
 import { jobTools } from './jobs';
+import { routineTools } from './routines';
 import { selfTools } from './self';
 import { taskTools } from './tasks';
 import { teamTools } from './team';
 import type { Tool, ToolContext } from './tool';
 
-const tools: Tool[] = [...teamTools, ...jobTools, ...selfTools, ...taskTools];
+const tools: Tool[] = [
+  ...teamTools,
+  ...jobTools,
+  ...selfTools,
+  ...taskTools,
+  ...routineTools,
+  ...dashboardTools,
+];
 
 export function toolsOf(context: ToolContext) {
   return tools

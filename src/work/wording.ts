@@ -7,6 +7,7 @@ const INTRODUCTIONS: Partial<Record<TurnSource, (sender: string) => string>> = {
     `A message from your colleague ${sender}, not from the user. Answer with send_message only if it needs an answer.`,
   delegation: (sender) =>
     `Your colleague ${sender} delegates this to you. Your final reply goes back to them.`,
+  automation: () => 'A scheduled prompt from one of your automations. The user may not be watching.',
   answer: (sender) => `About the work that you delegated to your colleague ${sender}:`,
 };
 

@@ -1,7 +1,9 @@
 import { agentsSchema } from './agents';
 import { belongingsSchema } from './belongings';
+import { dashboardsSchema } from './dashboards';
 import { jobsSchema } from './jobs';
 import { tombstonesSchema } from './owned';
+import { routinesSchema } from './routines';
 import { tasksSchema } from './tasks';
 import { teamSchema } from './team';
 import { turnsSchema } from './turns';
@@ -14,6 +16,8 @@ const first = [
   jobsSchema,
   belongingsSchema,
   tasksSchema,
+  routinesSchema,
+  dashboardsSchema,
 ];
 
 /** One script for each schema version. A released script never changes: add another. */

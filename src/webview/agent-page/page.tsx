@@ -3,6 +3,7 @@ import { useState } from 'preact/hooks';
 import type { Agent } from '../../protocol/agents';
 import type { MessageKey } from '../../protocol/errors';
 import type { PageScreen } from '../../protocol/view';
+import { Dashboard } from '../dashboard/dashboard';
 import { lastPart } from '../format';
 import { useRoute, useWatch } from '../hooks';
 import { call, t } from '../host';
@@ -14,6 +15,7 @@ import { ReopenButton, ReopenFailure } from '../parts/reopen';
 import { Status } from '../parts/status';
 import { Tabs } from '../parts/tabs';
 import { UsageText } from '../parts/usage';
+import { Routines } from '../routines/routines';
 import { Conversation } from './conversation';
 import { Settings } from './settings';
 import type { TabProps } from './tab';
@@ -23,6 +25,8 @@ import '../page.css';
 const TABS: { id: string; label: MessageKey; View: ComponentType<TabProps> }[] = [
   { id: 'conversation', label: 'tab.conversation', View: Conversation },
   { id: 'work', label: 'tab.work', View: Work },
+  { id: 'routines', label: 'tab.routines', View: Routines },
+  { id: 'dashboard', label: 'tab.dashboard', View: Dashboard },
   { id: 'settings', label: 'tab.settings', View: Settings },
 ];
 
