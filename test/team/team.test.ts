@@ -106,7 +106,7 @@ describe('messages', () => {
 });
 
 describe('an agent’s tools', () => {
-  it('reach nobody in another project, and cannot delete, approve or change a profile', async () => {
+  it('reach nobody in another project, and cannot delete an agent, approve or change a profile', async () => {
     const { tools, start, folder } = await setUp();
     const outsider = await start('Cy', { cwd: makeRepository(join(folder, 'blog')) });
 
@@ -119,10 +119,21 @@ describe('an agent’s tools', () => {
     }
     await assert.rejects(tools.call('send_message', { to: 'Bo', text: 'hello', from: outsider.id }), /from/);
     await assert.rejects(tools.call('start_job', { prompt: 'true', profile: 'claude' }), /profile/);
-    assert.deepEqual(
-      (await tools.names()).filter((name) => /delete|approv|profile|consent/.test(name)),
-      [],
-    );
+    // Each tool that is added must be held against that rule, and then listed here.
+    assert.deepEqual(await tools.names(), [
+      ...[
+        'list_colleagues',
+        'send_message',
+        'read_inbox',
+        'delegate',
+        'notify_user',
+        'start_job',
+        'check_jobs',
+      ],
+      ...['read_soul', 'update_soul', 'remember', 'publish_file'],
+      ...['propose_automation', 'list_routines', 'cancel_automation', 'read_memory', 'rewrite_memory'],
+      ...['write_rows', 'read_rows', 'set_widget', 'remove_widget', 'read_dashboard'],
+    ]);
   });
 
   it('reach a colleague on another profile only with the user’s consent, once for the pair', async () => {
