@@ -1,5 +1,5 @@
 import { MusterError } from '../protocol/errors';
-import { git, tryGit } from './git';
+import { entries, git, tryGit } from './git';
 
 export async function checkBranchName(cwd: string, branch: string): Promise<void> {
   const { code } = await tryGit(cwd, ['check-ref-format', '--normalize', `refs/heads/${branch}`]);
@@ -34,4 +34,37 @@ export async function freeBranchName(cwd: string, wanted: string): Promise<strin
 export async function renameBranch(cwd: string, from: string, to: string): Promise<void> {
   await checkBranchName(cwd, to);
   await git(cwd, ['branch', '--move', from, to]);
+}
+
+/** The folder in which a branch is checked out. */
+export async function checkoutOf(cwd: string, ref: string): Promise<string | undefined> {
+  const lines = entries(await git(cwd, ['worktree', 'list', '--porcelain', '-z']));
+  const at = lines.indexOf(`branch ${ref}`);
+  return lines
+    .findLast((line, index) => index < at && line.startsWith('worktree '))
+    ?.slice('worktree '.length);
+}
+
+/** Fails if the branch exists. */
+export const createBranch = (cwd: string, branch: string, commit: string) =>
+  git(cwd, ['update-ref', '-m', 'branch: Created by Muster', `refs/heads/${branch}`, commit, '']);
+
+export const shortName = (ref: string) => ref.replace(/^refs\/(heads|remotes|tags)\//, '');
+
+/** Local and remote branches, the latest first. */
+export async function listBranches(cwd: string) {
+  const format =
+    '--format=%(refname) %(if)%(symref)%(then)link%(else)%(if)%(worktreepath)%(then)used%(end)%(end)';
+  const refs = await git(cwd, [
+    'for-each-ref',
+    '--sort=-committerdate',
+    format,
+    'refs/heads',
+    'refs/remotes',
+  ]);
+  return refs
+    .split('\n')
+    .map((line) => line.split(' '))
+    .filter(([ref, mark]) => ref && mark !== 'link')
+    .map(([ref = '', mark]) => ({ name: shortName(ref), free: ref.startsWith('refs/heads/') && !mark }));
 }

@@ -1,7 +1,6 @@
-import { askGit, git } from './git';
+import type { Change } from '../protocol/worktrees';
+import { askGit, entries, type GitOptions, git } from './git';
 import type { Worktree } from './records';
-
-export type Change = { path: string; status: 'added' | 'deleted' | 'modified' };
 
 /** What differs from where the worktree left its base, uncommitted and untracked files included. */
 export async function listChanges({
@@ -14,15 +13,28 @@ export async function listChanges({
     git(path, ['ls-files', '--others', '--exclude-standard', '-z']),
   ]);
 
-  const changes = [...tracked.matchAll(/(\w)\0([^\0]+)\0/g)].map(
-    ([, letter, file = '']): Change => ({
-      path: file,
+  const added = entries(untracked).map((file): Change => ({ path: file, status: 'added' }));
+  return { fork, changes: [...parseChanges(tracked), ...added] };
+}
+
+const parseChanges = (output: string) =>
+  [...output.matchAll(/(\w)\0([^\0]+)\0/g)].map(
+    ([, letter, path = '']): Change => ({
+      path,
       status: letter === 'A' ? 'added' : letter === 'D' ? 'deleted' : 'modified',
     }),
   );
-  const added = untracked
-    .split('\0')
-    .filter(Boolean)
-    .map((file): Change => ({ path: file, status: 'added' }));
-  return { fork, changes: [...changes, ...added] };
+
+const diffTree = (cwd: string, format: string, from: string, to: string, options?: GitOptions) =>
+  git(cwd, ['diff-tree', '-r', '-z', '--no-renames', format, from, to], options);
+
+export const changesBetween = async (cwd: string, from: string, to: string, options?: GitOptions) =>
+  parseChanges(await diffTree(cwd, '--name-status', from, to, options));
+
+export async function countChanges(cwd: string, from: string, to: string) {
+  const lines = entries(await diffTree(cwd, '--numstat', from, to));
+  // A binary file has a dash for each count.
+  const total = (column: number) =>
+    lines.reduce((sum, line) => sum + (Number(line.split('\t')[column]) || 0), 0);
+  return { changedFiles: lines.length, addedLines: total(0), deletedLines: total(1) };
 }

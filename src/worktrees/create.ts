@@ -1,42 +1,50 @@
-import { createHash, randomUUID } from 'node:crypto';
-import { mkdir, realpath, rm } from 'node:fs/promises';
-import { basename, join } from 'node:path';
+import { randomUUID } from 'node:crypto';
+import { mkdir, realpath } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
 import { MusterError } from '../protocol/errors';
 import { slugOf } from '../protocol/naming';
-import { withLock } from '../storage/lock';
 import type { Store } from '../storage/store';
-import { checkBranchName, freeBranchName } from './branches';
+import { checkBranchName, checkoutOf, createBranch, freeBranchName } from './branches';
+import { commitTree, emptyTree } from './commits';
+import { furnish } from './furnish';
 import { askGit, git, resolveCommit, tryGit } from './git';
-import type { Worktree } from './records';
-import type { Repository } from './repository';
+import { withRepositoryLock } from './locks';
+import { claimRange, isPortTaken } from './ports';
+import { getWorktree, type Worktree } from './records';
+import { type Repository, rootOf } from './repository';
+import { failSetup, planSetup } from './setup';
+import { claimSpare, eraseWorktree } from './spare';
 
-export type WorktreeRequest = {
-  /** The folder whose checked-out commit is the base. */
+export type Start = {
+  /** A branch or a commit. By default it is what the folder has checked out. */
+  base?: string | undefined;
+  /** A branch to work on, in place of a new one. */
+  existingBranch?: string | undefined;
+  /** Where a new branch begins, if not at the base. */
+  at?: string | undefined;
+};
+
+export type WorktreeRequest = Start & {
   folder: string;
   repository: Repository;
   /** The folder that holds all of Muster's worktrees. */
   parent: string;
   name: string;
   branch: string;
+  /** An agent's setup command, which may be empty. With it, what cannot be furnished is left for a retry. */
+  setup?: string;
 };
 
-const REPOSITORY_WAIT = { ms: 30 * 60_000, onTimeout: () => new MusterError('git-failed', 'git.busy') };
-
-/** git trips over a worktree that another git is adding or removing, so those go one at a time. */
-export function withRepositoryLock<Result>(store: Store, commonDir: string, body: () => Promise<Result>) {
-  const name = createHash('sha256').update(commonDir).digest('hex').slice(0, 16);
-  return withLock(store.lockPath(`repository-${name}`), REPOSITORY_WAIT, body);
-}
-
-/** Makes a worktree on a new branch, and returns it with the folder to work in. A failure leaves nothing. */
+/** Makes a worktree, and returns it with the folder to work in. A failure leaves nothing. */
 export async function createWorktree(
   store: Store,
-  { folder, repository, parent, name, branch: wanted }: WorktreeRequest,
+  request: WorktreeRequest,
 ): Promise<{ worktree: Worktree; cwd: string }> {
-  const [head, commit] = await Promise.all([
-    askGit(folder, ['symbolic-ref', '--quiet', 'HEAD']),
-    resolveCommit(folder, 'HEAD'),
-    checkBranchName(folder, wanted),
+  const { folder, repository, parent, name, existingBranch, setup } = request;
+  const { commonDir } = repository;
+  const [{ base, commit: baseCommit }] = await Promise.all([
+    findBase(folder, request.base),
+    checkBranchName(folder, existingBranch ?? request.branch),
     mkdir(parent, { recursive: true, mode: 0o700 }),
   ]);
 
@@ -45,63 +53,102 @@ export async function createWorktree(
   const path = join(await realpath(parent), slugOf(basename(repository.project)), leaf);
   const cwd = join(path, ...repository.prefix.split('/'));
 
-  return withRepositoryLock(store, repository.commonDir, async () => {
-    const worktree: Worktree = {
-      id,
-      path,
-      branch: await freeBranchName(folder, wanted),
-      commonDir: repository.commonDir,
-      base: head ?? commit ?? 'HEAD',
-      createdAt: new Date().toISOString(),
-      removedAt: null,
-    };
+  const worktree = await withRepositoryLock(store, commonDir, async () => {
+    const commit = existingBranch ? await tipOfFree(folder, existingBranch) : (request.at ?? baseCommit);
+    const branch = existingBranch ?? (await freeBranchName(folder, request.branch));
+    const fields = { id, path, branch, commonDir, base, source: rootOf(folder, repository) };
 
     // Recorded first, so that a crash cannot leave a folder that Muster has no record of.
-    await store.write((tx) => tx.insert('worktrees', worktree));
+    await claimRange(store.read, (port) =>
+      store.write((tx) => {
+        if (isPortTaken(tx, port)) return false;
+        tx.insert('worktrees', {
+          ...fields,
+          port,
+          ownsBranch: !existingBranch,
+          createdAt: new Date().toISOString(),
+        });
+        if (setup) planSetup(tx, getWorktree(tx, id), setup);
+        return true;
+      }),
+    );
+
+    const record = getWorktree(store.read, id);
     let madeBranch = false;
     try {
-      if (commit) {
-        await git(folder, [
-          'update-ref',
-          '-m',
-          'branch: Created by Muster',
-          `refs/heads/${worktree.branch}`,
-          commit,
-          '',
-        ]);
+      if (commit && !existingBranch) {
+        await createBranch(folder, branch, commit);
         madeBranch = true;
-        await git(folder, ['worktree', 'add', '--', path, worktree.branch]);
-      } else {
-        await addEmptyWorktree(folder, worktree);
       }
-      // The folder that the user had open may hold no tracked file.
-      await mkdir(cwd, { recursive: true });
-      return { worktree, cwd };
+      await mkdir(dirname(path), { recursive: true });
+      if (!commit) await addEmptyWorktree(folder, record);
+      else if (!(await claimSpare(store, record, commit)))
+        await git(folder, ['worktree', 'add', '--', path, branch]);
+      return record;
     } catch (error) {
-      await discard(store, worktree, madeBranch);
+      await discard(store, record, madeBranch);
       throw error;
     }
   });
+
+  try {
+    await furnish(worktree).catch((error) => {
+      if (setup === undefined) throw error;
+      return failSetup(store, id, error);
+    });
+    // The folder that the user had open may hold no tracked file.
+    await mkdir(cwd, { recursive: true });
+    return { worktree, cwd };
+  } catch (error) {
+    await discardWorktree(store, worktree);
+    throw error;
+  }
+}
+
+async function findBase(folder: string, chosen: string | undefined) {
+  const [ref, commit] = await Promise.all([
+    chosen === undefined
+      ? askGit(folder, ['symbolic-ref', '--quiet', 'HEAD'])
+      : askGit(folder, [
+          'rev-parse',
+          '--verify',
+          '--quiet',
+          '--symbolic-full-name',
+          '--end-of-options',
+          chosen,
+        ]),
+    resolveCommit(folder, chosen ?? 'HEAD'),
+  ]);
+  if (chosen !== undefined && !commit) {
+    throw new MusterError('invalid', 'worktree.noBase', { base: chosen }, { field: 'base' });
+  }
+  return { base: ref?.startsWith('refs/') ? ref : (commit ?? 'HEAD'), commit };
+}
+
+async function tipOfFree(folder: string, branch: string): Promise<string> {
+  const ref = `refs/heads/${branch}`;
+  const [tip, checkout] = await Promise.all([resolveCommit(folder, ref), checkoutOf(folder, ref)]);
+  if (!tip) throw new MusterError('invalid', 'worktree.noBranch', { branch }, { field: 'existingBranch' });
+  if (checkout) throw new MusterError('conflict', 'worktree.branchInUse', { branch, folder: checkout });
+  return tip;
 }
 
 /** Takes back a worktree in which nothing has run. */
 export function discardWorktree(store: Store, worktree: Worktree): Promise<void> {
-  return withRepositoryLock(store, worktree.commonDir, () => discard(store, worktree, true));
+  return withRepositoryLock(store, worktree.commonDir, () =>
+    discard(store, worktree, worktree.ownsBranch === 1),
+  );
 }
 
 async function discard(store: Store, { id, path, branch, commonDir }: Worktree, ownsBranch: boolean) {
-  await rm(path, { recursive: true, force: true }).catch(() => {});
-  await tryGit(commonDir, ['worktree', 'remove', '--force', '--force', '--', path]);
+  await eraseWorktree(commonDir, path);
   if (ownsBranch) await tryGit(commonDir, ['branch', '-D', branch]);
   await store.write((tx) => tx.run('DELETE FROM worktrees WHERE id = ?', id));
 }
 
 /** git before 2.42 needs a commit for a worktree, so a repository with none lends it an empty one. */
 async function addEmptyWorktree(folder: string, { path, branch }: Worktree): Promise<void> {
-  const tree = await git(folder, ['hash-object', '-w', '-t', 'tree', '/dev/null']);
-  const identity = ['-c', 'user.name=Muster', '-c', 'user.email=muster@localhost'];
-  const commit = await git(folder, [...identity, 'commit-tree', '--no-gpg-sign', '-m', 'Empty', tree]);
-
+  const commit = await commitTree(folder, await emptyTree(folder), []);
   await git(folder, ['worktree', 'add', '--detach', '--', path, commit]);
   await git(path, ['symbolic-ref', 'HEAD', `refs/heads/${branch}`]);
 }

@@ -4,6 +4,7 @@ import { MusterError, reasonOf } from '../protocol/errors';
 export type GitResult = { code: number; stdout: string; stderr: string };
 
 const SILENCE_LIMIT_MS = 10 * 60_000;
+const PIPES_WAIT_MS = 2000;
 
 /** simple-git drops git's variables. These carry the user's configuration and credentials. */
 const USERS_OWN = [
@@ -17,26 +18,48 @@ const USERS_OWN = [
   ...['GIT_SSH', 'GIT_SSH_COMMAND', 'GIT_ASKPASS', 'SSH_ASKPASS', 'GIT_SSL_CAINFO'],
 ];
 
+export type GitOptions = {
+  input?: string;
+  env?: Record<string, string>;
+  /** Input and output have one character for each byte, since a file's name need not be UTF-8. */
+  bytes?: boolean;
+};
+
+/** The variables that simple-git would refuse, were they passed on. */
+const GUARDED = /^(GIT_.*|EDITOR|VISUAL|PAGER|PREFIX|SSH_ASKPASS)$/i;
+
+const inherited = () =>
+  Object.fromEntries(
+    Object.entries(process.env).filter(([name]) => USERS_OWN.includes(name) || !GUARDED.test(name)),
+  );
+
 /** Runs git, and returns its exit code for the caller to judge. Throws only if git could not run. */
-export async function tryGit(cwd: string, args: string[], input?: string): Promise<GitResult> {
+export async function tryGit(cwd: string, args: string[], options: GitOptions = {}): Promise<GitResult> {
+  const { input, env, bytes } = options;
+  const encoding = bytes ? 'latin1' : 'utf8';
   let result: GitResult | undefined;
   try {
-    await simpleGit({
+    const client = simpleGit({
       baseDir: cwd,
       timeout: { block: SILENCE_LIMIT_MS },
-      allowEnvironment: USERS_OWN,
-      input: () => input,
+      // A hook may leave a process that holds the pipes, but a busy host needs time to read them.
+      completion: { onExit: PIPES_WAIT_MS },
+      allowEnvironment: [...USERS_OWN, ...Object.keys(env ?? {})],
+      input: () => (input === undefined ? undefined : Buffer.from(input, encoding)),
       // Left alone, simple-git takes a failure that prints no error for a success.
       errors(error, { exitCode, stdOut, stdErr }) {
         if (exitCode === null || exitCode < 0) return error ?? new Error('git was ended');
         result = {
           code: exitCode,
-          stdout: Buffer.concat(stdOut).toString(),
+          stdout: Buffer.concat(stdOut).toString(encoding),
           stderr: Buffer.concat(stdErr).toString(),
         };
         return undefined;
       },
-    }).raw(args);
+    });
+    // simple-git waits 50 ms more for a command that has printed nothing, even once its output has ended.
+    client.outputHandler((_, stdout) => stdout.once('end', () => stdout.emit('data', Buffer.alloc(0))));
+    await (env ? client.env({ ...inherited(), ...env }) : client).raw(args);
   } catch (error) {
     const reason = reasonOf(error);
     throw reason.includes('ENOENT')
@@ -53,8 +76,8 @@ export function gitFailure({ code, stdout, stderr }: GitResult): MusterError {
 }
 
 /** Runs git, and returns its output without the last line end. Any exit but 0 throws. */
-export async function git(cwd: string, args: string[], input?: string): Promise<string> {
-  const result = await tryGit(cwd, args, input);
+export async function git(cwd: string, args: string[], options?: GitOptions): Promise<string> {
+  const result = await tryGit(cwd, args, options);
   if (result.code !== 0) throw gitFailure(result);
   return result.stdout.replace(/\n$/, '');
 }
@@ -68,3 +91,11 @@ export async function askGit(cwd: string, args: string[]): Promise<string | unde
 
 export const resolveCommit = (cwd: string, revision: string) =>
   askGit(cwd, ['rev-parse', '--verify', '--quiet', '--end-of-options', `${revision}^{commit}`]);
+
+/** Splits the output of a command that was given `-z`. */
+export const entries = (output: string) => output.split('\0').filter(Boolean);
+
+export const asInput = (paths: string[]) => paths.map((path) => `${path}\0`).join('');
+
+export const isAncestor = async (cwd: string, ancestor: string, commit: string) =>
+  (await askGit(cwd, ['merge-base', '--is-ancestor', ancestor, commit])) !== undefined;

@@ -1,11 +1,10 @@
 import { existsSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { git, resolveCommit } from './git';
+import type { Loss } from '../protocol/worktrees';
+import { entries, git, resolveCommit } from './git';
 import { baseCommits, integrationOf } from './integration';
 import type { Worktree } from './records';
-
-export type Loss = 'changes' | 'ignored' | 'commits' | 'operation' | 'history';
 
 /** Ignored folders that an install or a build brings back. */
 const REBUILDABLE = new Set([
@@ -19,8 +18,6 @@ const OPERATIONS = [
   ...['MERGE_HEAD', 'CHERRY_PICK_HEAD', 'REVERT_HEAD', 'BISECT_LOG'],
 ];
 
-const entries = (output: string) => output.split('\0').filter(Boolean);
-
 /** Names something that removing the worktree would lose. It throws if a check cannot run. */
 export async function findLoss(worktree: Worktree, gitDir: string): Promise<Loss | undefined> {
   if (OPERATIONS.some((name) => existsSync(join(gitDir, name)))) return 'operation';
@@ -28,21 +25,25 @@ export async function findLoss(worktree: Worktree, gitDir: string): Promise<Loss
   return (await findLostFiles(worktree.path)) ?? (await findLostCommits(worktree, gitDir));
 }
 
-async function findLostFiles(path: string): Promise<Loss | undefined> {
+async function listFiles(path: string) {
   const [status, index] = await Promise.all([
     git(path, [
-      ...['--no-optional-locks', 'status', '--porcelain', '--branch', '-z'],
+      ...['--no-optional-locks', 'status', '--porcelain', '--no-renames', '-z'],
       ...['--untracked-files=normal', '--ignored=matching', '--ignore-submodules=none'],
     ]),
     git(path, ['ls-files', '-z', '-v', '--stage']),
   ]);
-  const reported = entries(status).slice(1);
+  const tracked = entries(index).map((line) => ({ line, file: line.slice(line.indexOf('\t') + 1) }));
+  // A `build` folder with tracked files in it is source, whatever it is called.
+  const isSource = (folder: string) => tracked.some(({ file }) => file.startsWith(`${folder}/`));
+  return { reported: entries(status), tracked, isSource };
+}
+
+async function findLostFiles(path: string): Promise<Loss | undefined> {
+  const { reported, tracked, isSource } = await listFiles(path);
   if (reported.some((line) => !line.startsWith('!! '))) return 'changes';
 
-  const tracked: string[] = [];
-  for (const line of entries(index)) {
-    const file = line.slice(line.indexOf('\t') + 1);
-    tracked.push(file);
+  for (const { line, file } of tracked) {
     // git does not look at a file marked assume-unchanged or skip-worktree, nor into an empty submodule.
     if (line[0] !== 'H' && existsSync(join(path, file))) return 'changes';
     if (line.startsWith('H 160000') && (await readdir(join(path, file))).length > 0) return 'history';
@@ -50,11 +51,22 @@ async function findLostFiles(path: string): Promise<Loss | undefined> {
 
   const folders = new Set(reported.map((line) => rebuildableFolderOf(line.slice(3))));
   for (const folder of folders) {
-    // A `build` folder with tracked files in it is source, whatever it is called.
-    if (!folder || tracked.some((file) => file.startsWith(`${folder}/`))) return 'ignored';
+    if (!folder || isSource(folder)) return 'ignored';
     if (await holdsRepository(join(path, folder))) return 'history';
   }
   return undefined;
+}
+
+/** The ignored files and folders that an install or a build brings back, and that hold no repository. */
+export async function findRebuildable(path: string): Promise<string[]> {
+  const { reported, isSource } = await listFiles(path);
+  const found: string[] = [];
+  for (const file of reported.flatMap((line) => (line.startsWith('!! ') ? [line.slice(3)] : []))) {
+    const folder = rebuildableFolderOf(file);
+    if (!folder || isSource(folder) || !existsSync(join(path, file))) continue;
+    if (!file.endsWith('/') || !(await holdsRepository(join(path, file)))) found.push(file);
+  }
+  return found;
 }
 
 function rebuildableFolderOf(file: string): string | undefined {

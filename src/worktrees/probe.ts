@@ -8,7 +8,10 @@ const ABSENT = ['ENOENT', 'ENOTDIR', 'EISDIR'];
  * Returns the worktree's own git directory, if the folder is there and still this repository's.
  * A folder that cannot be read is an error, since that is no proof that it is gone.
  */
-export async function probeWorktree({ path, commonDir }: Worktree): Promise<string | undefined> {
+export async function probeWorktree({
+  path,
+  commonDir,
+}: Pick<Worktree, 'path' | 'commonDir'>): Promise<string | undefined> {
   try {
     const link = /^gitdir: (.+)/.exec(await readFile(join(path, '.git'), 'utf8'))?.[1];
     if (!link) return undefined;

@@ -1,8 +1,9 @@
+import type { Loss } from '../protocol/worktrees';
 import type { Store } from '../storage/store';
-import { withRepositoryLock } from './create';
 import { git, resolveCommit, tryGit } from './git';
 import { baseCommits, integrationOf } from './integration';
-import { findLoss, type Loss } from './losses';
+import { withRepositoryLock } from './locks';
+import { findLoss } from './losses';
 import { probeWorktree } from './probe';
 import type { Worktree } from './records';
 
@@ -19,18 +20,21 @@ export async function removeIfSafe(store: Store, worktree: Worktree): Promise<Lo
     // Without --force, git looks once more for changes.
     await git(commonDir, ['worktree', 'remove', '--', path]);
     await store.write((tx) => tx.update('worktrees', id, { removedAt: new Date().toISOString() }));
-    const isBase = store.read.get(
-      'SELECT 1 FROM worktrees WHERE commonDir = ? AND base = ? AND removedAt IS NULL',
-      commonDir,
-      `refs/heads/${worktree.branch}`,
-    );
-    if (!isBase) await removeContainedBranch(worktree);
+    await removeContainedBranch(store, worktree);
   });
   return 'removed';
 }
 
 /** A squashed branch stays: it holds the only copy of its commits. */
-async function removeContainedBranch({ commonDir, branch, base }: Worktree): Promise<void> {
+export async function removeContainedBranch(store: Store, worktree: Worktree): Promise<void> {
+  const { commonDir, branch, base, ownsBranch } = worktree;
+  const isBase = store.read.get(
+    'SELECT 1 FROM worktrees WHERE commonDir = ? AND base = ? AND removedAt IS NULL',
+    commonDir,
+    `refs/heads/${branch}`,
+  );
+  if (isBase || !ownsBranch) return;
+
   const [tip, bases] = await Promise.all([
     resolveCommit(commonDir, `refs/heads/${branch}`),
     // A base that is a bare commit is not a ref, and keeps nothing alive.

@@ -24,7 +24,7 @@ export async function findRepository(folder: string): Promise<Repository | undef
 
   const [gitDir = '', prefix = ''] = result.stdout.split('\n');
   const commonDir = await realpath(resolve(folder, gitDir));
-  return { commonDir, prefix, project: basename(commonDir) === '.git' ? dirname(commonDir) : commonDir };
+  return { commonDir, prefix, project: projectAt(commonDir) };
 }
 
 /** The project that a folder belongs to: its repository's, or else the folder itself. */
@@ -39,3 +39,10 @@ function mayBeRepository(folder: string): boolean {
   if (existsSync(join(folder, 'HEAD')) && existsSync(join(folder, 'objects'))) return true;
   return dirname(folder) !== folder && mayBeRepository(dirname(folder));
 }
+
+/** The top of the checkout that a folder lies in. */
+export const rootOf = (folder: string, { prefix }: Repository) =>
+  resolve(folder, prefix.replace(/[^/]+/g, '..'));
+
+export const projectAt = (commonDir: string) =>
+  basename(commonDir) === '.git' ? dirname(commonDir) : commonDir;

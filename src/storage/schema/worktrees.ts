@@ -1,0 +1,84 @@
+const add = (table: string, columns: string[]) =>
+  columns.map((column) => `ALTER TABLE ${table} ADD COLUMN ${column};`).join('\n');
+
+// Worktrees, checkpoints and removals outlast their agent, so none of them refers to it by a foreign key.
+export const worktreesSchema = `
+${add('worktrees', [
+  'ownsBranch INTEGER NOT NULL DEFAULT 1',
+  ...['ownerId TEXT', 'ownerCwd TEXT', 'port INTEGER', 'source TEXT'],
+  "setup TEXT NOT NULL DEFAULT 'done' CHECK (setup IN ('asking', 'due', 'running', 'failed', 'done'))",
+  ...["setupCommand TEXT NOT NULL DEFAULT ''", "setupOutput TEXT NOT NULL DEFAULT ''"],
+  ...['work TEXT', 'fork TEXT', 'reviewedTree TEXT', 'squashedFrom TEXT', 'squashedAs TEXT'],
+  ...['changedFiles', 'addedLines', 'deletedLines'].map((name) => `${name} INTEGER NOT NULL DEFAULT 0`),
+  "baseConflicts TEXT NOT NULL DEFAULT '[]'",
+])}
+CREATE UNIQUE INDEX one_worktree_per_port ON worktrees (port) WHERE removedAt IS NULL;
+CREATE INDEX worktrees_by_owner ON worktrees (ownerId);
+CREATE TRIGGER worktrees_know_their_agent AFTER UPDATE OF worktreeId ON agents WHEN NEW.worktreeId IS NOT NULL
+BEGIN UPDATE worktrees SET ownerId = NEW.id, ownerCwd = NEW.cwd WHERE id = NEW.worktreeId; END;
+
+${add('turns', ["snapshot TEXT CHECK (snapshot IN ('before', 'after'))", 'withdrawnReason TEXT', 'withdrawnAt TEXT'])}
+CREATE INDEX turns_between_checkpoints ON turns (agentId) WHERE snapshot = 'before';
+CREATE INDEX withdrawn_turns ON turns (agentId) WHERE withdrawnAt IS NOT NULL;
+CREATE TRIGGER requeued_turns_start_afresh AFTER UPDATE OF state ON turns WHEN NEW.state = 'queued'
+BEGIN UPDATE turns SET snapshot = NULL WHERE id = NEW.id; END;
+CREATE TRIGGER notices_stay_first AFTER UPDATE OF priority ON turns WHEN NEW.source <> 'muster'
+BEGIN
+  UPDATE turns SET priority = max(priority, NEW.priority)
+  WHERE agentId = NEW.agentId AND state = 'queued' AND source = 'muster';
+END;
+
+CREATE TABLE spares (
+  id TEXT PRIMARY KEY,
+  commonDir TEXT NOT NULL UNIQUE,
+  path TEXT NOT NULL,
+  head TEXT NOT NULL,
+  ready INTEGER NOT NULL DEFAULT 0,
+  createdAt TEXT NOT NULL
+) STRICT;
+
+CREATE TABLE allowed_setups (
+  commonDir TEXT NOT NULL,
+  command TEXT NOT NULL,
+  PRIMARY KEY (commonDir, command)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE checkpoints (
+  seq INTEGER PRIMARY KEY,
+  id TEXT NOT NULL UNIQUE,
+  agentId TEXT NOT NULL,
+  turnId TEXT,
+  kind TEXT NOT NULL CHECK (kind IN ('start', 'before', 'after', 'undo')),
+  worktreeId TEXT REFERENCES worktrees (id),
+  root TEXT NOT NULL,
+  commonDir TEXT NOT NULL,
+  head TEXT,
+  tree TEXT,
+  changedFiles INTEGER NOT NULL DEFAULT 0,
+  skipped TEXT NOT NULL,
+  error TEXT,
+  createdAt TEXT NOT NULL,
+  CHECK ((tree IS NULL) <> (error IS NULL))
+) STRICT;
+CREATE INDEX checkpoints_by_agent ON checkpoints (agentId, seq);
+CREATE INDEX checkpoints_by_turn ON checkpoints (turnId, seq);
+
+CREATE TABLE collisions (
+  seq INTEGER PRIMARY KEY,
+  one TEXT NOT NULL REFERENCES worktrees (id) ON DELETE CASCADE,
+  other TEXT NOT NULL REFERENCES worktrees (id) ON DELETE CASCADE,
+  files TEXT NOT NULL,
+  UNIQUE (one, other)
+) STRICT;
+
+CREATE TABLE removals (
+  seq INTEGER PRIMARY KEY,
+  id TEXT NOT NULL UNIQUE,
+  worktreeId TEXT NOT NULL UNIQUE REFERENCES worktrees (id),
+  folder TEXT NOT NULL,
+  gitDir TEXT NOT NULL,
+  tip TEXT,
+  loss TEXT,
+  createdAt TEXT NOT NULL
+) STRICT;
+`;
