@@ -11,6 +11,8 @@ type Draft = {
   isolate: boolean;
   name?: string;
   branch?: string;
+  base?: string;
+  existingBranch?: string;
   profile?: string;
 };
 type Choice = vscode.QuickPickItem & { change?(): Promise<void> };
@@ -29,11 +31,14 @@ export async function newAgent({ engine, terminals, t }: MusterWindow, prompt = 
   function request() {
     const name = draft.name ?? (nameFromPrompt(draft.prompt) || proposal.name);
     const isolate = draft.isolate && proposal.inRepository;
-    const branch = isolate ? (draft.branch ?? branchFor(name)) : undefined;
+    const { base, existingBranch } = isolate ? draft : ({} as Partial<Draft>);
+    const branch = isolate && !existingBranch ? (draft.branch ?? branchFor(name)) : undefined;
     return {
       name,
       isolate,
       branch,
+      base,
+      existingBranch,
       cwd: draft.cwd,
       profile: draft.profile ?? proposal.profiles[0],
       prompt: draft.prompt,
@@ -50,6 +55,19 @@ export async function newAgent({ engine, terminals, t }: MusterWindow, prompt = 
     const askFor = (title: string, field: 'name' | 'branch', value?: string) => async () => {
       draft[field] = (await vscode.window.showInputBox({ title, value }))?.trim() || draft[field];
     };
+    const branchRow = (icon: string, field: 'base' | 'existingBranch', title: string, none: string) =>
+      row(icon, title, draft[field] ?? none, async () => {
+        const branches = await engine.call('worktrees.branches', { cwd: draft.cwd ?? '' });
+        const offered = branches.filter(({ free }) => free || field === 'base');
+        const items = [
+          { label: none, name: undefined },
+          ...offered.map(({ name }) => ({ label: noIcons(name), name })),
+        ];
+        const picked = await vscode.window.showQuickPick<{ label: string; name: string | undefined }>(items, {
+          title,
+        });
+        if (picked) draft[field] = picked.name;
+      });
 
     return [
       { label: `$(play) ${t('new.start', { name: noIcons(name) })}` },
@@ -62,6 +80,8 @@ export async function newAgent({ engine, terminals, t }: MusterWindow, prompt = 
       }),
       branch !== undefined &&
         row('git-branch', t('field.branch'), branch, askFor(t('field.branch'), 'branch', branch)),
+      isolate && branchRow('git-commit', 'base', t('new.base'), t('new.checkedOut')),
+      isolate && branchRow('repo-forked', 'existingBranch', t('new.existing'), t('new.newBranch')),
       proposal.inRepository &&
         row('files', t('new.place'), t(isolate ? 'new.ownWorktree' : 'new.yourCheckout'), async () => {
           draft.isolate = !isolate;
@@ -69,6 +89,7 @@ export async function newAgent({ engine, terminals, t }: MusterWindow, prompt = 
       folders.length > 1 &&
         row('folder', t('field.folder'), basename(draft.cwd ?? ''), async () => {
           draft.cwd = (await vscode.window.showWorkspaceFolderPick())?.uri.fsPath ?? draft.cwd;
+          draft.base = draft.existingBranch = undefined;
           proposal = await propose();
         }),
     ].filter((choice) => choice !== false);

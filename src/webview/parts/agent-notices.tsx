@@ -1,6 +1,7 @@
 import type { Agent } from '../../protocol/agents';
-import { useAttempt } from '../hooks';
+import { useAttempt, useWatch } from '../hooks';
 import { call, t } from '../host';
+import { WorktreeNotices } from '../worktrees/status';
 import { LinkButton } from './controls';
 import { ErrorLine, Notice } from './notice';
 
@@ -16,9 +17,10 @@ export function AgentNotices({ agent, quiet }: { agent: Agent; quiet?: boolean }
           {t(`detail.${statusDetail}`)}
         </Notice>
       )}
+      {agent.worktree && <WorktreeNotices agentId={id} />}
       {worktreeGone && (
         <Notice icon="warning" warning>
-          {t('card.worktreeGone')}{' '}
+          {t('card.worktreeGone')} <Rebuild agentId={id} attempt={attempt} />
           <LinkButton
             disabled={attempt.busy}
             onClick={() => attempt.run(() => call('agents.isolate', { id }))}
@@ -36,6 +38,21 @@ export function AgentNotices({ agent, quiet }: { agent: Agent; quiet?: boolean }
         </Notice>
       )}
       <ErrorLine failure={attempt.failure} />
+    </>
+  );
+}
+
+function Rebuild({ agentId, attempt }: { agentId: string; attempt: ReturnType<typeof useAttempt> }) {
+  if (!useWatch('worktrees.canRebuild', { agentId }).result) return null;
+  return (
+    <>
+      <LinkButton
+        disabled={attempt.busy}
+        onClick={() => attempt.run(() => call('worktrees.rebuild', { agentId }))}
+      >
+        {t('card.rebuild')}
+      </LinkButton>
+      {' · '}
     </>
   );
 }

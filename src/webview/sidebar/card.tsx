@@ -11,6 +11,7 @@ import { Queue } from '../parts/queue';
 import { ReopenButton, ReopenFailure } from '../parts/reopen';
 import { Status } from '../parts/status';
 import { UsageText } from '../parts/usage';
+import { WorktreeFacts } from '../worktrees/status';
 
 type Props = { agent: Agent; selected: boolean; showProject: boolean; onSelect(event: MouseEvent): void };
 
@@ -68,6 +69,7 @@ export function Card({ agent, selected, showProject, onSelect }: Props) {
 
         <LastTurn agent={agent} />
         <div class="card-extras">
+          {worktree && <WorktreeFacts agentId={id} selected={selected} />}
           <AgentNotices agent={agent} quiet={agent.statusDetail === 'approval'} />
           {selected && (
             <p class="facts muted small">

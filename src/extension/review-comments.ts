@@ -1,0 +1,75 @@
+import * as vscode from 'vscode';
+import type { Translate } from '../locale/translator';
+import type { LineComment, Owner } from '../protocol/worktrees';
+import { reviewedIn } from './diffs';
+import type { MusterWindow } from './window';
+
+const CODE_QUOTED = 2000;
+
+/** The comments that this window's reviews hold, until they are sent. */
+const drafts = new Map<vscode.CommentThread, { owner: Owner; comment: LineComment }>();
+let showCount = () => {};
+
+function drop(thread: vscode.CommentThread): void {
+  drafts.delete(thread);
+  thread.dispose();
+  showCount();
+}
+
+export function registerReviewComments(t: Translate): vscode.Disposable {
+  const controller = vscode.comments.createCommentController('muster.review', 'Muster');
+  controller.options = { prompt: t('comment.prompt'), placeHolder: t('comment.prompt') };
+  controller.commentingRangeProvider = {
+    provideCommentingRanges: ({ uri, lineCount }) =>
+      reviewedIn(uri) ? [new vscode.Range(0, 0, lineCount - 1, 0)] : [],
+  };
+
+  const item = vscode.window.createStatusBarItem('muster.comments', vscode.StatusBarAlignment.Left);
+  item.command = 'muster.sendComments';
+  showCount = () => {
+    item.text = `$(send) ${t('comment.send', { count: drafts.size })}`;
+    if (drafts.size > 0) item.show();
+    else item.hide();
+  };
+
+  async function add({ thread, text }: vscode.CommentReply): Promise<void> {
+    const reviewed = reviewedIn(thread.uri);
+    if (!reviewed || !text.trim()) return;
+    const { owner, path, old } = reviewed;
+    const { start, end } = thread.range ?? new vscode.Range(0, 0, 0, 0);
+    const document = await vscode.workspace.openTextDocument(thread.uri);
+    const code = document.getText(new vscode.Range(start.line, 0, end.line + 1, 0)).trimEnd();
+
+    const author = { name: t('comment.author') };
+    thread.comments = [...thread.comments, { body: text, author, mode: vscode.CommentMode.Preview }];
+    const all = thread.comments.map(({ body }) => body).join('\n');
+    const comment = {
+      path,
+      old,
+      line: start.line + 1,
+      code: code.slice(0, CODE_QUOTED).replaceAll('\0', ''),
+      text: all,
+    };
+    drafts.set(thread, { owner, comment });
+    showCount();
+  }
+
+  return vscode.Disposable.from(
+    controller,
+    item,
+    vscode.commands.registerCommand('muster.addComment', add),
+    vscode.commands.registerCommand('muster.deleteComment', drop),
+  );
+}
+
+/** Each agent gets its comments as one prompt. Those that cannot be sent stay. */
+export async function sendComments({ engine, t }: MusterWindow): Promise<void> {
+  if (drafts.size === 0) return void vscode.window.showInformationMessage(t('comment.none'));
+
+  const keyOf = ({ agentId, jobId }: Owner) => agentId ?? jobId;
+  for (const owner of new Map([...drafts.values()].map(({ owner }) => [keyOf(owner), owner])).values()) {
+    const own = [...drafts].filter(([, draft]) => keyOf(draft.owner) === keyOf(owner));
+    await engine.call('worktrees.comment', { ...owner, comments: own.map(([, { comment }]) => comment) });
+    for (const [thread] of own) drop(thread);
+  }
+}

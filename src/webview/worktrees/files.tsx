@@ -1,0 +1,55 @@
+import { useEffect, useState } from 'preact/hooks';
+import type { InputOf } from '../../protocol/action';
+import type { ViewActions } from '../../protocol/view';
+import type { Change } from '../../protocol/worktrees';
+import { type Answer, call, t } from '../host';
+import './worktrees.css';
+
+const NAMED = 3;
+const LISTED = 200;
+
+/** A few files by name, for a sentence. */
+export const someOf = (files: string[]) =>
+  [
+    files.slice(0, NAMED).join(', '),
+    files.length > NAMED && t('changes.more', { count: files.length - NAMED }),
+  ]
+    .filter(Boolean)
+    .join(' ');
+
+export function FileList({ changes }: { changes: Change[] }) {
+  return (
+    <ul class="file-list">
+      {changes.slice(0, LISTED).map(({ path, status }) => (
+        <li key={path}>
+          <bdi class="grow path">{path}</bdi>
+          <span class={`small ${status}`}>{t(`change.${status}`)}</span>
+        </li>
+      ))}
+      {changes.length > LISTED && (
+        <li class="muted">{t('changes.more', { count: changes.length - LISTED })}</li>
+      )}
+    </ul>
+  );
+}
+
+/** The answer of an action that runs git, and so cannot be watched. It is asked again when `version` changes. */
+export function useAnswer<Name extends keyof ViewActions>(
+  name: Name,
+  input: InputOf<ViewActions[Name]>,
+  version?: unknown,
+) {
+  const [answer, setAnswer] = useState<Answer<Name>>({});
+  const key = JSON.stringify([input, version]);
+  useEffect(() => {
+    let current = true;
+    call(name, JSON.parse(key)[0]).then(
+      (result) => current && setAnswer({ result }),
+      (failure) => current && setAnswer({ failure }),
+    );
+    return () => {
+      current = false;
+    };
+  }, [name, key]);
+  return answer;
+}

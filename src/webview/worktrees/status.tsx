@@ -1,0 +1,100 @@
+import type { AgentCommand } from '../../protocol/view';
+import type { WorktreeStatus } from '../../protocol/worktrees';
+import { useAttempt, useWatch } from '../hooks';
+import { call, t } from '../host';
+import { LinkButton } from '../parts/controls';
+import { ErrorLine, Notice } from '../parts/notice';
+import { someOf } from './files';
+
+/** A card's lines about its worktree: what has changed, and its ports. */
+export function WorktreeFacts({ agentId, selected }: { agentId: string; selected: boolean }) {
+  const status = useWatch('worktrees.get', { agentId }).result;
+  if (!status) return null;
+  const { changes, ports } = status;
+  const run = (command: AgentCommand) => () => call('editor.runOn', { command, agentIds: [agentId] });
+
+  return (
+    <>
+      {changes.files > 0 && (
+        <p class="facts worktree-facts small">
+          <span>
+            <span class="muted">{t('changes.files', { count: changes.files })}</span>{' '}
+            <bdi class="lines-added">{t('changes.added', { count: changes.added })}</bdi>{' '}
+            <bdi class="lines-deleted">{t('changes.deleted', { count: changes.deleted })}</bdi>
+          </span>
+          <LinkButton onClick={run('reviewAgent')}>{t('card.review')}</LinkButton>
+          <LinkButton onClick={run('mergeAgent')}>{t('card.merge')}</LinkButton>
+        </p>
+      )}
+      {ports && (selected || changes.files > 0) && (
+        <p class="facts worktree-facts small">
+          <span class="muted">
+            {t('card.ports', { first: String(ports.first), last: String(ports.last) })}
+          </span>
+          <LinkButton onClick={run('runProject')}>{t('card.run')}</LinkButton>
+        </p>
+      )}
+    </>
+  );
+}
+
+export function WorktreeNotices({ agentId }: { agentId: string }) {
+  const status = useWatch('worktrees.get', { agentId }).result;
+  if (!status) return null;
+  const { setup, base, baseConflicts, collisions } = status;
+
+  return (
+    <>
+      <Setup agentId={agentId} setup={setup} />
+      {baseConflicts.length > 0 && (
+        <Notice icon="git-merge" warning>
+          {t('card.baseConflict', { base, files: someOf(baseConflicts) })}
+        </Notice>
+      )}
+      <Collisions collisions={collisions} />
+    </>
+  );
+}
+
+export function Collisions({ collisions }: Pick<WorktreeStatus, 'collisions'>) {
+  return (
+    <>
+      {collisions.map(({ agentId, name, files }) => (
+        <Notice key={agentId} icon="git-merge" warning>
+          {t('card.collision', { name, files: someOf(files) })}
+        </Notice>
+      ))}
+    </>
+  );
+}
+
+function Setup({
+  agentId,
+  setup: { state, command, output },
+}: { agentId: string } & Pick<WorktreeStatus, 'setup'>) {
+  const attempt = useAttempt();
+  if (state === 'done') return null;
+  const waits = state === 'asking' || state === 'failed';
+  const shown =
+    state === 'asking' ? command : state === 'failed' ? output : output.split('\n').at(-1) || command;
+
+  return (
+    <div class="setup stack tight">
+      <Notice icon={waits ? 'warning' : 'tools'} warning={waits}>
+        {t(`setup.${state}`)}
+      </Notice>
+      {shown && <pre class={state === 'asking' ? 'code whole' : 'code'}>{shown}</pre>}
+      <p class="facts">
+        {waits && (
+          <LinkButton onClick={() => attempt.run(() => call('worktrees.setUp', { agentId, command }))}>
+            {t(state === 'asking' ? 'setup.allow' : 'setup.retry')}
+          </LinkButton>
+        )}
+        <LinkButton onClick={() => attempt.run(() => call('worktrees.skipSetup', { agentId }))}>
+          {t('setup.skip')}
+        </LinkButton>
+      </p>
+      <ErrorLine failure={attempt.failure} />
+    </div>
+  );
+}
