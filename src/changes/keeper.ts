@@ -111,9 +111,9 @@ export function createKeeper(life: Lifecycle, t: Translate) {
     }
 
     for (const run of liveRuns(store.read)) {
-      const agent =
-        run.windowId === windowId && run.pid !== null && !run.ending && findAgent(store.read, run.agentId);
-      if (!agent || agent.state !== 'active') continue;
+      if (run.windowId !== windowId || run.pid === null || run.ending) continue;
+      const agent = findAgent(store.read, run.agentId);
+      if (agent?.state !== 'active') continue;
       const worktree = findWorktree(store.read, agent.worktreeId);
       if (worktree) setUp(worktree, run);
       if (!greeted.has(run.id) && (worktree?.setup ?? 'done') === 'done') greet(run, worktree);

@@ -11,7 +11,7 @@ import type { Page, Paging } from '../protocol/action';
 import { MusterError } from '../protocol/errors';
 import type { WorktreeEntry } from '../protocol/worktrees';
 import { findProvider } from '../providers';
-import { findAgent, getAgent } from '../records/agents';
+import { type AgentRow, findAgent, getAgent } from '../records/agents';
 import { now } from '../records/requests';
 import { toPage } from '../storage/paging';
 import type { Reader } from '../storage/transaction';
@@ -96,7 +96,12 @@ async function restoreForAgent(life: Lifecycle, agentId: string, removalId: stri
   const agent = findAgent(store.read, agentId);
   const other =
     agent?.worktreeId === worktreeId ? undefined : findWorktree(store.read, agent?.worktreeId ?? null);
-  if (!agent || agent.worktreeId === worktreeId || (other && (await probeWorktree(other)))) {
+  if (
+    !agent ||
+    agent.worktreeId === worktreeId ||
+    cannotMove(agent) ||
+    (other && (await probeWorktree(other)))
+  ) {
     return restoreRemoval(store, removalId);
   }
 
@@ -253,14 +258,13 @@ export async function clearSafe(life: Lifecycle): Promise<number> {
   return cleared;
 }
 
-/** Its agent's conversation could not be resumed anywhere else. */
+/** Its conversation could not be resumed in another folder. */
+const cannotMove = ({ sessionSpoken, sessionProvider }: AgentRow) =>
+  sessionSpoken === 1 && findProvider(sessionProvider)?.tiesConversationToFolder === true;
+
 function isTied(reader: Reader, { id, ownerId }: Worktree): boolean {
   const agent = ownerId === null ? undefined : findAgent(reader, ownerId);
-  return (
-    agent?.worktreeId === id &&
-    agent.sessionSpoken === 1 &&
-    !!findProvider(agent.sessionProvider)?.tiesConversationToFolder
-  );
+  return agent?.worktreeId === id && cannotMove(agent);
 }
 
 /** The base may have been reset since the removal. */

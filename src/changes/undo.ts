@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import type { Lifecycle } from '../agents/host';
 import { withAgent } from '../agents/lock';
 import type { Translate } from '../locale/translator';
@@ -106,7 +107,8 @@ export async function diffOfTurn(life: Lifecycle, t: Translate, id: string): Pro
   const around = await aroundTurn(life, t, getTurn(life.store.read, id));
   if (!around) throw new MusterError('not-found', 'checkpoint.noneForTurn');
   const { from, to, after } = around;
-  return { from, to, root: after.commonDir, changes: await changesBetween(after.commonDir, from, to) };
+  const root = existsSync(after.root) ? after.root : after.commonDir;
+  return { from, to, root, changes: await changesBetween(after.commonDir, from, to) };
 }
 
 async function planRetraction(place: Place, current: Snapshot, { from, to, before, after }: Around) {

@@ -62,4 +62,17 @@ async function runProject({ engine, t }: MusterWindow, { id, name, cwd, project 
   const terminal = vscode.window.createTerminal({ name: t('run.name', { name }), cwd, env });
   terminal.show();
   terminal.sendText(command);
+
+  // A server must not outlive the agent whose ports and folder it uses.
+  const stop = engine.watch(
+    'agents.get',
+    { id },
+    ({ state }) => state === 'archived' && terminal.dispose(),
+    () => terminal.dispose(),
+  );
+  const closing = vscode.window.onDidCloseTerminal((closed) => {
+    if (closed !== terminal) return;
+    stop();
+    closing.dispose();
+  });
 }

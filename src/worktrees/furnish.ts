@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
-import { cp } from 'node:fs/promises';
-import { join } from 'node:path';
+import { cp, lstat, readdir, readFile } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
 import { asInput, entries, git, gitFailure, tryGit } from './git';
 import { isBlocked, rawPath } from './raw-paths';
 import type { Worktree } from './records';
@@ -32,4 +32,24 @@ async function copyIncluded(source: string, path: string): Promise<void> {
     if (await isBlocked(path, rawPath(file), new Set())) continue;
     await cp(join(source, file), join(path, file), { recursive: true, verbatimSymlinks: true, force: false });
   }
+}
+
+/** Whether an ignored file or folder is still just what could be copied in again. */
+export async function isUnchangedCopy(worktree: Worktree, file: string): Promise<boolean> {
+  const { path, source } = worktree;
+  if (!source || !existsSync(join(source, '.worktreeinclude'))) return false;
+
+  const [copy, original] = [join(path, file), join(source, file)];
+  // An original that is a link may lead to this very copy.
+  const [ours, theirs] = await Promise.all(
+    [copy, original].map((each) => lstat(resolve(each)).catch(() => undefined)),
+  );
+  if (ours?.isFile() && theirs?.isFile()) {
+    return ours.size === theirs.size && (await readFile(copy)).equals(await readFile(original));
+  }
+  if (!ours?.isDirectory() || !theirs?.isDirectory()) return false;
+
+  for (const name of await readdir(copy))
+    if (!(await isUnchangedCopy(worktree, join(file, name)))) return false;
+  return true;
 }

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Loss } from '../protocol/worktrees';
+import { isUnchangedCopy } from './furnish';
 import { entries, git, resolveCommit } from './git';
 import { baseCommits, integrationOf } from './integration';
 import type { Worktree } from './records';
@@ -22,7 +23,7 @@ const OPERATIONS = [
 export async function findLoss(worktree: Worktree, gitDir: string): Promise<Loss | undefined> {
   if (OPERATIONS.some((name) => existsSync(join(gitDir, name)))) return 'operation';
   if (existsSync(join(gitDir, 'modules'))) return 'history';
-  return (await findLostFiles(worktree.path)) ?? (await findLostCommits(worktree, gitDir));
+  return (await findLostFiles(worktree)) ?? (await findLostCommits(worktree, gitDir));
 }
 
 async function listFiles(path: string) {
@@ -39,7 +40,8 @@ async function listFiles(path: string) {
   return { reported: entries(status), tracked, isSource };
 }
 
-async function findLostFiles(path: string): Promise<Loss | undefined> {
+async function findLostFiles(worktree: Worktree): Promise<Loss | undefined> {
+  const { path } = worktree;
   const { reported, tracked, isSource } = await listFiles(path);
   if (reported.some((line) => !line.startsWith('!! '))) return 'changes';
 
@@ -49,7 +51,11 @@ async function findLostFiles(path: string): Promise<Loss | undefined> {
     if (line.startsWith('H 160000') && (await readdir(join(path, file))).length > 0) return 'history';
   }
 
-  const folders = new Set(reported.map((line) => rebuildableFolderOf(line.slice(3))));
+  const folders = new Set<string | undefined>();
+  for (const file of reported.map((line) => line.slice(3))) {
+    const folder = rebuildableFolderOf(file);
+    if (folder || !(await isUnchangedCopy(worktree, file))) folders.add(folder);
+  }
   for (const folder of folders) {
     if (!folder || isSource(folder)) return 'ignored';
     if (await holdsRepository(join(path, folder))) return 'history';

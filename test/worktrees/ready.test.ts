@@ -78,6 +78,32 @@ describe('a new worktree', () => {
     });
   }
 
+  it('goes at close while its included files are unchanged, and only then', async () => {
+    const { window } = await setUp(({ repo }) => {
+      commit(repo, { '.worktreeinclude': '.env\n' });
+      write(repo, { '.env': 'KEY=1' });
+    });
+    const agents = [await window.start(), await window.start()];
+    write(agents[1].cwd, { '.env': 'KEY=2' });
+    for (const agent of agents) await window.close(agent);
+    assert.deepEqual(
+      agents.map(({ cwd }) => existsSync(cwd)),
+      [false, true],
+    );
+  });
+
+  it('is set up for a job only by a command that has been allowed', async () => {
+    const setup = 'echo ready > made';
+    const { window, call } = await setUp(({ worktrees }) => Object.assign(worktrees, { setup }));
+    const { id: agentId } = await window.start();
+    await window.jobIn(await call('jobs.create', { agentId, prompt: 'cat made' }), 'failed');
+    await call('worktrees.setUp', { agentId, command: setup });
+    assert.equal(
+      (await window.jobIn(await call('jobs.create', { agentId, prompt: 'cat made' }), 'review')).reply,
+      'ready',
+    );
+  });
+
   it('has its submodules after a retry, and their commits survive a removal', async () => {
     const { window, call, status, statusWhere, world } = await setUp(({ repo, folder }) => {
       git(

@@ -69,7 +69,7 @@ export function Card({ agent, selected, showProject, onSelect }: Props) {
 
         <LastTurn agent={agent} />
         <div class="card-extras">
-          {worktree && <WorktreeFacts agentId={id} selected={selected} />}
+          {worktree && <WorktreeFacts agentId={id} />}
           <AgentNotices agent={agent} quiet={agent.statusDetail === 'approval'} />
           {selected && (
             <p class="facts muted small">

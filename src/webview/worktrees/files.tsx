@@ -17,13 +17,13 @@ export const someOf = (files: string[]) =>
     .filter(Boolean)
     .join(' ');
 
-export function FileList({ changes }: { changes: Change[] }) {
+export function FileList({ changes, planned }: { changes: Change[]; planned?: boolean }) {
   return (
     <ul class="file-list">
       {changes.slice(0, LISTED).map(({ path, status }) => (
         <li key={path}>
           <bdi class="grow path">{path}</bdi>
-          <span class={`small ${status}`}>{t(`change.${status}`)}</span>
+          <span class={`small ${status}`}>{t(planned ? `willChange.${status}` : `change.${status}`)}</span>
         </li>
       ))}
       {changes.length > LISTED && (

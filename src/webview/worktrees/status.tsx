@@ -7,7 +7,7 @@ import { ErrorLine, Notice } from '../parts/notice';
 import { someOf } from './files';
 
 /** A card's lines about its worktree: what has changed, and its ports. */
-export function WorktreeFacts({ agentId, selected }: { agentId: string; selected: boolean }) {
+export function WorktreeFacts({ agentId }: { agentId: string }) {
   const status = useWatch('worktrees.get', { agentId }).result;
   if (!status) return null;
   const { changes, ports } = status;
@@ -26,7 +26,7 @@ export function WorktreeFacts({ agentId, selected }: { agentId: string; selected
           <LinkButton onClick={run('mergeAgent')}>{t('card.merge')}</LinkButton>
         </p>
       )}
-      {ports && (selected || changes.files > 0) && (
+      {ports && (
         <p class="facts worktree-facts small">
           <span class="muted">
             {t('card.ports', { first: String(ports.first), last: String(ports.last) })}

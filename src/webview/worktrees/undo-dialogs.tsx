@@ -84,7 +84,7 @@ function Effects({
   return (
     <>
       {shared && changes.length > 0 && warn(t('preview.shared'))}
-      {changes.length > 0 && <FileList changes={changes} />}
+      {changes.length > 0 && <FileList planned changes={changes} />}
       {leftAlone.length > 0 && warn(t('preview.leftAlone', { files: someOf(leftAlone) }))}
       <p class="muted">
         {t(changes.length > 0 ? 'preview.undoable' : saved ? 'preview.none' : 'preview.unsaved')}
