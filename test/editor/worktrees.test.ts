@@ -1,0 +1,99 @@
+import assert from 'node:assert/strict';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { commit, git, read, until, write } from '../support/scratch';
+import { toySaw } from '../support/toy';
+import { gone, shows, startEditor } from './support/editor';
+
+async function edit(window, agent, files) {
+  const sent = await window.send(agent, 'ask');
+  await window.reach(agent, { status: 'waiting' });
+  write(agent.cwd, files);
+  await window.probe('type', agent.pid, 'y');
+  await window.settled(sent);
+}
+
+const button = (within, name) => within.getByRole('button', { name, exact: true });
+
+describe('worktrees', () => {
+  it('goes from two colliding agents through a review to a merge', async () => {
+    const { window, repo } = await startEditor({ rigs: [] });
+    const { view, page } = window;
+    commit(repo, { 'price.js': 'const tax = 1;\n' });
+    const [ada, bo] = [await window.start({ name: 'Ada' }), await window.start({ name: 'Bo' })];
+    await window.showSidebar();
+    await edit(window, ada, { 'price.js': 'const tax = 20;\n', 'notes.md': 'Tax\n' });
+    await edit(window, bo, { 'price.js': 'const tax = 7;\n' });
+    await shows(window.card('Ada'), 'Collides with Bo in price.js');
+    await shows(window.card('Bo'), 'Collides with Ada in price.js');
+    await shows(window.card('Ada'), '2 files +2 −1');
+
+    await button(window.card('Ada'), 'Review').click();
+    const changed = page.locator('.multiDiffEntry', { hasText: 'price.js' }).locator('.editor.modified');
+    await changed.locator('.view-line').first().hover();
+    await changed.locator('.comment-range-glyph').first().click();
+    await page.locator('.review-widget .comment-form .monaco-editor').click();
+    await page.keyboard.type('Name this rate');
+    await page.locator('.review-widget .monaco-button', { hasText: 'Add Comment' }).click();
+    const send = page.locator('.statusbar-item', { hasText: 'Send 1 review comment' });
+    await send.waitFor();
+    await send.click();
+    await until(() => toySaw(ada, 'prompt').at(-1).includes('price.js:1\n> const tax = 20;\nName this rate'));
+    await window.reach(ada, { status: 'idle' });
+
+    await button(window.card('Ada'), 'Merge').click();
+    const dialog = view.locator('dialog');
+    await dialog.getByRole('textbox').fill('Raise the tax');
+    await dialog.getByText('Squash into one commit').click();
+    await button(dialog, 'Merge').click();
+    await shows(view.locator('.notice'), 'Merged into main.');
+    assert.deepEqual(
+      [git(repo, 'log', '-1', '--format=%s'), read(repo, 'price.js')],
+      ['Raise the tax', 'const tax = 20;\n'],
+    );
+
+    await shows(window.card('Bo'), 'Conflicts with main in price.js');
+    await window.probe('command', 'workbench.action.closeAllEditors');
+    await button(window.card('Bo'), 'Merge').click();
+    await button(view, 'Hand the conflict to the agent').click();
+    await until(() => toySaw(bo, 'prompt').at(-1).includes('conflicts with main'));
+  });
+
+  it('sets a worktree up, runs it, retracts a turn, and removes and restores it', async () => {
+    const settings = {
+      'muster.worktrees.setup': 'echo KEY=1 > .env',
+      'muster.worktrees.run': 'echo $PORT > port',
+    };
+    const { window } = await startEditor({ rigs: [], settings });
+    const { view } = window;
+    const agent = await window.start();
+    await window.showSidebar();
+    await shows(window.card('Scout'), 'echo KEY=1 > .env');
+    await button(window.card('Scout'), 'Allow and run').click();
+    await edit(window, agent, { 'bad.txt': 'bad' });
+
+    await window.probe('command', 'muster.openAgent', { agentIds: [agent.id] });
+    await button(view, '1 file changed').waitFor();
+    await button(view, 'Retract…').click();
+    await shows(view.locator('dialog'), 'bad.txt');
+    await view.locator('dialog').getByRole('textbox').fill('Wrong approach');
+    await button(view.locator('dialog'), 'Retract').click();
+    await shows(view.locator('.withdrawn'), 'Wrong approach');
+    assert.ok(!existsSync(join(agent.cwd, 'bad.txt')));
+
+    const { ports } = await window.call('worktrees.get', { agentId: agent.id });
+    await button(window.card('Scout'), 'Run').click();
+    await until(() => existsSync(join(agent.cwd, 'port')) && read(agent.cwd, 'port') === `${ports.first}\n`);
+
+    await window.close(agent);
+    await until(async () => (await window.probe('terminals')).length === 0);
+    await window.probe('command', 'workbench.action.closeAllEditors');
+    await window.palette('Muster: Show Worktrees');
+    await button(view, 'Remove').click();
+    await button(view, 'Restore').waitFor();
+    assert.ok(!existsSync(agent.cwd));
+    await button(view, 'Restore').click();
+    await gone(button(view, 'Restore'));
+    assert.equal(read(agent.cwd, '.env'), 'KEY=1\n');
+  });
+});
