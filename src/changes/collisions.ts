@@ -7,7 +7,7 @@ import type { Store } from '../storage/store';
 import type { Reader } from '../storage/transaction';
 import { shortName } from '../worktrees/branches';
 import { changesBetween, countChanges } from '../worktrees/changes';
-import { trialMerge } from '../worktrees/commits';
+import { emptyTree, trialMerge } from '../worktrees/commits';
 import { git } from '../worktrees/git';
 import { withCollisionLock, withFolderLock } from '../worktrees/locks';
 import { rangeOf } from '../worktrees/ports';
@@ -33,7 +33,12 @@ const touchedBy = async ({ commonDir, fork, work }: Worktree) =>
   new Set(fork && work ? (await changesBetween(commonDir, fork, work)).map(({ path }) => path) : []);
 
 /** Records a worktree's work, and finds where it conflicts with the base and with the other agents. */
-export async function recordWork(store: Store, worktree: Worktree, { commit }: Work): Promise<void> {
+export async function recordWork(
+  store: Store,
+  worktree: Worktree,
+  { commit, head, tree }: Work,
+): Promise<void> {
+  if (!head && !worktree.work && tree === (await emptyTree(worktree.commonDir))) return;
   await git(worktree.commonDir, ['update-ref', workRef(worktree.id), commit]);
   // One at a time, or two turns that end together would each miss the other.
   await withCollisionLock(store, worktree.commonDir, () => check(store, worktree.id, commit));

@@ -10,10 +10,10 @@ import { tryGit } from '../worktrees/git';
 import { withFolderLock } from '../worktrees/locks';
 import { findWorktree, getWorktree, type Worktree } from '../worktrees/records';
 import { failSetup, runSetup } from '../worktrees/setup';
+import { checkoutAt } from '../worktrees/snapshot';
 import { discardSpare, prepareSpare, type Spare } from '../worktrees/spare';
 import { pruneCheckpoints } from './checkpoints';
 import { survey, workRef } from './collisions';
-import { shadowOf } from './places';
 import { agentsDueCheckpoint, checkpointStart, checkpointTurns } from './turn-checkpoints';
 
 const SPARE_LIFE_MS = 7 * 24 * 60 * 60_000;
@@ -151,8 +151,7 @@ export function createKeeper(life: Lifecycle, t: Translate) {
 }
 
 /** Drops the private index and the ref that were kept for each worktree that has since been removed. */
-async function dropLeftovers(life: Lifecycle): Promise<void> {
-  const { store } = life;
+async function dropLeftovers({ store }: Lifecycle): Promise<void> {
   const removed = store.read.all<Worktree>(
     'SELECT * FROM worktrees WHERE removedAt IS NOT NULL AND work IS NOT NULL',
   );
@@ -160,7 +159,7 @@ async function dropLeftovers(life: Lifecycle): Promise<void> {
     await withFolderLock(store, path, async () => {
       if (!getWorktree(store.read, id).removedAt) return;
       await store.write((tx) => tx.update('worktrees', id, { work: null, changedFiles: 0 }));
-      await rm(shadowOf(life, path), { recursive: true, force: true });
+      await rm(checkoutAt({ path, commonDir }).shadow, { recursive: true, force: true });
       await tryGit(commonDir, ['update-ref', '-d', workRef(id)]).catch(() => {});
     });
   }

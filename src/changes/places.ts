@@ -1,5 +1,5 @@
 import { realpath } from 'node:fs/promises';
-import { join, sep } from 'node:path';
+import { sep } from 'node:path';
 import { workspaceFolder } from '../agents/home';
 import type { Lifecycle } from '../agents/host';
 import { MusterError } from '../protocol/errors';
@@ -8,28 +8,20 @@ import { liveJobs } from '../records/jobs';
 import { liveRunOf } from '../records/runs';
 import { openTurns } from '../records/turns';
 import type { Reader } from '../storage/transaction';
-import { keyOf } from '../worktrees/locks';
 import { probeWorktree } from '../worktrees/probe';
 import { findWorktree, type Worktree } from '../worktrees/records';
 import { findRepository, rootOf } from '../worktrees/repository';
-import type { Checkout } from '../worktrees/snapshot';
+import { type Checkout, checkoutAt, shadowIn } from '../worktrees/snapshot';
 
 /** The checkout that an agent works in: its own worktree, or one that it shares. */
 export type Place = Checkout & { worktreeId: string | null };
 
-export const shadowOf = ({ host }: Lifecycle, root: string) => join(host.home(), 'indexes', keyOf(root));
-
-export const placeAt = (life: Lifecycle, { id, path, commonDir }: Worktree): Place => ({
-  root: path,
-  commonDir,
-  worktreeId: id,
-  shadow: shadowOf(life, path),
-});
+export const placeAt = (worktree: Worktree): Place => ({ ...checkoutAt(worktree), worktreeId: worktree.id });
 
 /** Nothing for an agent outside any repository, or whose worktree is gone. */
 export async function placeOf(life: Lifecycle, agent: AgentRow): Promise<Place | undefined> {
   const worktree = findWorktree(life.store.read, agent.worktreeId);
-  if (worktree) return (await probeWorktree(worktree)) ? placeAt(life, worktree) : undefined;
+  if (worktree) return (await probeWorktree(worktree)) ? placeAt(worktree) : undefined;
 
   // A home folder may be a repository, but that is not this agent's project.
   if (agent.cwd === workspaceFolder(agent.home)) return undefined;
@@ -37,7 +29,12 @@ export async function placeOf(life: Lifecycle, agent: AgentRow): Promise<Place |
   const repository = folder && (await findRepository(folder).catch(() => undefined));
   if (!folder || !repository) return undefined;
   const root = rootOf(folder, repository);
-  return { root, commonDir: repository.commonDir, worktreeId: null, shadow: shadowOf(life, root) };
+  return {
+    root,
+    commonDir: repository.commonDir,
+    worktreeId: null,
+    shadow: shadowIn(life.host.home(), root),
+  };
 }
 
 const INSIDE = `instr(cwd || '${sep}', ?1 || '${sep}') = 1`;

@@ -57,7 +57,7 @@ function atRest<Result>(
 
   async function locked() {
     const owned = findOwned(store.read, owner);
-    const place = placeAt(life, owned.worktree);
+    const place = placeAt(owned.worktree);
     const result = await withFolderLock(store, place.root, () =>
       jobId === undefined ? holdingTurns(life, place, agentId, () => step(owned)) : step(owned),
     );
@@ -124,7 +124,7 @@ export async function merge(
 export function update(life: Lifecycle, owner: Owner): Promise<string> {
   return atRest(life, owner, async ({ worktree, message }) => {
     const work = await readFinishedWork(worktree);
-    const place = placeAt(life, worktree);
+    const place = placeAt(worktree);
     if (owner.agentId !== undefined)
       await keepForUndo(life.store, place, owner.agentId, await takeSnapshot(place));
     return updateFromBase(worktree, work, message);

@@ -34,7 +34,7 @@ import { projectAt } from '../worktrees/repository';
 import { planRewind, rewind } from '../worktrees/rewind';
 import { takeSnapshot } from '../worktrees/snapshot';
 import { type CheckpointRow, snapshotOf } from './checkpoints';
-import { agentsIn, placeAt, shadowOf, usersOf } from './places';
+import { agentsIn, placeAt, usersOf } from './places';
 
 const few = pLimit(2);
 
@@ -60,7 +60,7 @@ function whileUnused<Result>(
       if (blockers.length > 0)
         throw new MusterError('blocked', 'removal.inUse', { name: blockers[0]?.label ?? '' }, { blockers });
       const result = await step();
-      await rm(shadowOf(life, worktree.path), { recursive: true, force: true });
+      await rm(placeAt(worktree).shadow, { recursive: true, force: true });
       return result;
     });
 
@@ -150,7 +150,7 @@ export function rebuildWorktree(life: Lifecycle, agentId: string): Promise<Workt
       const start = isFree ? { existingBranch: old.branch } : { at: checkpoint.head ?? undefined };
       await giveWorktree(life, agent, repository, old.branch, { base, ...start });
 
-      const place = placeAt(life, current());
+      const place = placeAt(current());
       await withFolderLock(store, place.root, async () =>
         rewind(place, await planRewind(place, await takeSnapshot(place), snapshotOf(checkpoint))),
       );

@@ -6,6 +6,7 @@ import { findTurn, openTurns, type TurnRow } from '../records/turns';
 import type { Reader, Transaction } from '../storage/transaction';
 import { nextTurn } from '../work/orders';
 import { changesBetween } from '../worktrees/changes';
+import { emptyTree } from '../worktrees/commits';
 import { withFolderLock } from '../worktrees/locks';
 import { takeSnapshot } from '../worktrees/snapshot';
 import {
@@ -131,7 +132,7 @@ export async function checkpointStart(life: Lifecycle, agentId: string): Promise
     if (isAny(due) || openTurns(store.read, agentId).length > 0) return;
 
     const snapshot = await takeSnapshot(place);
-    if (snapshot.tree === latest?.tree) return;
+    if (snapshot.tree === (latest?.tree ?? (await emptyTree(place.root)))) return;
     const rows = await pinSnapshot(place, snapshot, [{ agentId, turnId: null, kind: 'start' }]);
     await store.write((tx) => insertCheckpoints(tx, rows));
   });

@@ -2,6 +2,9 @@ import { MusterError } from '../protocol/errors';
 import { entries, git, tryGit } from './git';
 
 export async function checkBranchName(cwd: string, branch: string): Promise<void> {
+  // Muster's own names are of this kind, and creation is quicker for each git that it does not start.
+  if (/^muster\/[a-z0-9][a-z0-9-]*$/.test(branch)) return;
+
   const { code } = await tryGit(cwd, ['check-ref-format', '--normalize', `refs/heads/${branch}`]);
   if (code !== 0 || /^[-/]|\/\/|^(HEAD|@)$/.test(branch)) {
     throw new MusterError('invalid', 'git.badBranch', { branch }, { field: 'branch' });

@@ -106,6 +106,19 @@ export async function createWorktree(
 }
 
 async function findBase(folder: string, chosen: string | undefined) {
+  if (chosen === undefined) {
+    const { code, stdout } = await tryGit(folder, [
+      'rev-parse',
+      'HEAD',
+      '--symbolic-full-name',
+      'HEAD',
+      '--',
+    ]);
+    const [commit = '', ref = ''] = stdout.split('\n');
+    if (code === 0) return { base: ref.startsWith('refs/') ? ref : commit, commit };
+  }
+
+  // HEAD has no commit yet, or the user chose a base.
   const [ref, commit] = await Promise.all([
     chosen === undefined
       ? askGit(folder, ['symbolic-ref', '--quiet', 'HEAD'])

@@ -11,3 +11,6 @@ export async function pathFor({ project, worktree }: Agent, file: string): Promi
   const own = join(worktree.path, repository.prefix, basename(file));
   return existsSync(own) ? own : file;
 }
+
+/** The `muster.home` that a worktree was made in, whatever the setting says by now. */
+export const homeOf = (worktreePath: string) => join(worktreePath, '..', '..', '..');

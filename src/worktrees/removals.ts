@@ -11,6 +11,7 @@ import { commitTree, emptyTree } from './commits';
 import { entries, git, resolveCommit } from './git';
 import { withRepositoryLock } from './locks';
 import { findLoss, findRebuildable } from './losses';
+import { homeOf } from './paths';
 import { claimRange, isPortTaken } from './ports';
 import { probeWorktree } from './probe';
 import { getWorktree, type Worktree } from './records';
@@ -49,8 +50,7 @@ export function saveAndRemove(store: Store, worktree: Worktree): Promise<string>
     }
 
     const id = randomUUID();
-    // Beside `worktrees`, and so on its disk, even if `muster.home` has changed since.
-    const folder = join(path, '..', '..', '..', 'removals', id);
+    const folder = join(homeOf(path), 'removals', id);
     const [loss, rebuildable, tip] = await Promise.all([
       findLoss(worktree, gitDir),
       findRebuildable(path),

@@ -3,6 +3,8 @@ import { access, copyFile, mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
 import { asInput, entries, type GitOptions, git } from './git';
+import { keyOf } from './locks';
+import { homeOf } from './paths';
 import { onDisk, shownPath, statOf } from './raw-paths';
 
 /** A checkout, and a private git directory through which Muster sees its files with no conversion. */
@@ -10,6 +12,15 @@ export type Checkout = { root: string; commonDir: string; shadow: string };
 
 /** `skipped` names what the tree does not hold. A nested repository ends with a slash. */
 export type Snapshot = { tree: string; skipped: string[] };
+
+export const shadowIn = (home: string, root: string) => join(home, 'indexes', keyOf(root));
+
+/** The checkout of one of Muster's own worktrees. */
+export const checkoutAt = ({ path, commonDir }: { path: string; commonDir: string }): Checkout => ({
+  root: path,
+  commonDir,
+  shadow: shadowIn(homeOf(path), path),
+});
 
 const LARGEST_FILE = 100 * 1024 * 1024;
 

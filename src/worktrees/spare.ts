@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { rm } from 'node:fs/promises';
+import { rename, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Store } from '../storage/store';
 import type { Reader } from '../storage/transaction';
@@ -7,6 +7,7 @@ import { git, resolveCommit, tryGit } from './git';
 import { withRepositoryLock, withSpareLock } from './locks';
 import { probeWorktree } from './probe';
 import type { Worktree } from './records';
+import { checkoutAt, takeSnapshot } from './snapshot';
 
 export type Spare = {
   id: string;
@@ -42,6 +43,8 @@ export function prepareSpare(store: Store, { commonDir, path: beside, base }: Wo
     if (!added) return;
 
     await git(path, ['reset', '--hard', '--no-recurse-submodules']);
+    // The first checkpoint then has only to read what has changed.
+    await takeSnapshot(checkoutAt({ path, commonDir }));
     await store.write((tx) => tx.update('spares', id, { ready: true }));
   });
 }
@@ -58,6 +61,7 @@ export async function claimSpare(store: Store, worktree: Worktree, commit: strin
     return false;
   }
   await store.write((tx) => tx.run('DELETE FROM spares WHERE id = ?', spare.id));
+  await rename(checkoutAt(spare).shadow, checkoutAt(worktree).shadow).catch(() => {});
 
   if (spare.head !== commit) await git(path, ['reset', '--hard', '--no-recurse-submodules', commit]);
   await git(path, ['symbolic-ref', 'HEAD', `refs/heads/${branch}`]);
@@ -98,6 +102,8 @@ async function discard(store: Store, { id, path, commonDir }: Spare): Promise<vo
 
 /** Only for a folder in which nothing has run. Its repository may be gone. */
 export async function eraseWorktree(commonDir: string, path: string): Promise<void> {
-  await rm(path, { recursive: true, force: true }).catch(() => {});
+  for (const folder of [path, checkoutAt({ path, commonDir }).shadow]) {
+    await rm(folder, { recursive: true, force: true }).catch(() => {});
+  }
   await tryGit(commonDir, ['worktree', 'remove', '--force', '--force', '--', path]).catch(() => {});
 }

@@ -39,7 +39,11 @@ export function Changes({ agent: { id: agentId, worktree }, at, onMove }: TabPro
                 <div class="line wide-gap">
                   <span class="grow clipped">
                     {t(`checkpointKind.${checkpoint.kind}`)}{' '}
-                    <bdi class="muted">{checkpoint.turnId && (checkpoint.prompt || t('turn.typed'))}</bdi>
+                    {checkpoint.turnId && (
+                      <q class="muted" dir="auto">
+                        {checkpoint.prompt || t('turn.typed')}
+                      </q>
+                    )}
                   </span>
                   <time class="muted small" dateTime={checkpoint.createdAt}>
                     {t('time.short', { date: Date.parse(checkpoint.createdAt) })}
