@@ -115,6 +115,8 @@ export function createKeeper(life: Lifecycle, t: Translate) {
       const agent = findAgent(store.read, run.agentId);
       if (agent?.state !== 'active') continue;
       const worktree = findWorktree(store.read, agent.worktreeId);
+      // A run from before the worktree is about to be replaced, and would take the setup with it.
+      if (worktree && run.startedAt < worktree.createdAt) continue;
       if (worktree) setUp(worktree, run);
       if (!greeted.has(run.id) && (worktree?.setup ?? 'done') === 'done') greet(run, worktree);
     }

@@ -16,9 +16,9 @@ import { now } from '../records/requests';
 import { toPage } from '../storage/paging';
 import type { Reader } from '../storage/transaction';
 import { checkoutOf } from '../worktrees/branches';
-import { resolveCommit, tryGit } from '../worktrees/git';
+import { resolveCommit } from '../worktrees/git';
 import { baseCommits, integrationOf } from '../worktrees/integration';
-import { withFolderLock, withRepositoryLock } from '../worktrees/locks';
+import { withFolderLock } from '../worktrees/locks';
 import { findLoss } from '../worktrees/losses';
 import { probeWorktree } from '../worktrees/probe';
 import { findWorktree, getWorktree, type Worktree } from '../worktrees/records';
@@ -143,7 +143,8 @@ export function rebuildWorktree(life: Lifecycle, agentId: string): Promise<Workt
     const { old, checkpoint } = source;
     const current = () => getWorktree(store.read, getAgent(store.read, agentId).worktreeId ?? '');
     await isolateAgent(life, agentId, async (_, agent, repository) => {
-      await retire(life, old);
+      // This frees its ports. What git has of it stays, as the folder may only have been moved.
+      await store.write((tx) => tx.update('worktrees', old.id, { removedAt: old.removedAt ?? now() }));
       const base = (await resolveCommit(old.commonDir, old.base)) ? old.base : undefined;
       const isIntact = checkpoint.head === (await resolveCommit(old.commonDir, `refs/heads/${old.branch}`));
       const isFree = isIntact && !(await checkoutOf(old.commonDir, `refs/heads/${old.branch}`));
@@ -156,16 +157,6 @@ export function rebuildWorktree(life: Lifecycle, agentId: string): Promise<Workt
       );
     });
     return current();
-  });
-}
-
-/** Frees the ports and the branch of a worktree whose folder has gone. */
-function retire({ store }: Lifecycle, { id, path, commonDir, removedAt }: Worktree): Promise<void> {
-  return withRepositoryLock(store, commonDir, async () => {
-    // Whatever has taken the folder's place is not Muster's.
-    if (!(await lstat(path).catch(() => undefined)))
-      await tryGit(commonDir, ['worktree', 'remove', '--', path]);
-    await store.write((tx) => tx.update('worktrees', id, { removedAt: removedAt ?? now() }));
   });
 }
 

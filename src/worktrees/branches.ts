@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { MusterError } from '../protocol/errors';
 import { entries, git, tryGit } from './git';
 
@@ -39,13 +41,14 @@ export async function renameBranch(cwd: string, from: string, to: string): Promi
   await git(cwd, ['branch', '--move', from, to]);
 }
 
-/** The folder in which a branch is checked out. */
+/** The folder in which a branch is checked out, unless that folder is gone. */
 export async function checkoutOf(cwd: string, ref: string): Promise<string | undefined> {
   const lines = entries(await git(cwd, ['worktree', 'list', '--porcelain', '-z']));
-  const at = lines.indexOf(`branch ${ref}`);
+  const folderAt = (at: number) =>
+    lines.findLast((line, index) => index < at && line.startsWith('worktree '));
   return lines
-    .findLast((line, index) => index < at && line.startsWith('worktree '))
-    ?.slice('worktree '.length);
+    .flatMap((line, at) => (line === `branch ${ref}` ? (folderAt(at)?.slice('worktree '.length) ?? []) : []))
+    .find((folder) => existsSync(join(folder, '.git')));
 }
 
 /** Fails if the branch exists. */

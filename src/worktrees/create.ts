@@ -82,8 +82,10 @@ export async function createWorktree(
       }
       await mkdir(dirname(path), { recursive: true });
       if (!commit) await addEmptyWorktree(folder, record);
-      else if (!(await claimSpare(store, record, commit)))
-        await git(folder, ['worktree', 'add', '--', path, branch]);
+      else if (!(await claimSpare(store, record, commit))) {
+        // git may still count the branch as checked out in a folder that is gone.
+        await git(folder, ['worktree', 'add', ...(existingBranch ? ['--force'] : []), '--', path, branch]);
+      }
       return record;
     } catch (error) {
       await discard(store, record, madeBranch);

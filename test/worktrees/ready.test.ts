@@ -92,6 +92,17 @@ describe('a new worktree', () => {
     );
   });
 
+  it('is set up for an agent that moves into it while it runs', async () => {
+    const setup = 'sleep 0.5';
+    const { window, call, statusWhere } = await setUp(({ worktrees }) => Object.assign(worktrees, { setup }));
+    await call('worktrees.setUp', { agentId: (await window.start()).id, command: setup });
+    const agent = await call('agents.isolate', { id: (await window.start({ isolate: false })).id });
+    assert.equal(
+      (await statusWhere(agent, ({ setup }) => ['done', 'failed'].includes(setup.state))).setup.state,
+      'done',
+    );
+  });
+
   it('is set up for a job only by a command that has been allowed', async () => {
     const setup = 'echo ready > made';
     const { window, call } = await setUp(({ worktrees }) => Object.assign(worktrees, { setup }));
