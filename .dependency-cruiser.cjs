@@ -9,7 +9,7 @@ const LAYERS = [
   ['agents'],
   ['team'],
   ['jobs', 'routines', 'dashboards'],
-  ['tasks'],
+  ['tasks', 'changes'],
   ['tools'],
   ['engine'],
   ['extension'],

@@ -9,6 +9,7 @@ import routines from './routines.json';
 import sidebar from './sidebar.json';
 import tasks from './tasks.json';
 import team from './team.json';
+import worktrees from './worktrees.json';
 
 export const english = {
   ...agents,
@@ -22,4 +23,5 @@ export const english = {
   ...team,
   ...routines,
   ...dashboards,
+  ...worktrees,
 };

@@ -9,6 +9,7 @@ import { findRun, liveRunOf, processOf, type RunRow } from '../records/runs';
 import type { Transaction } from '../storage/transaction';
 import { endApprovals } from '../work/approvals';
 import { failQueuedDelegations, interruptOpenTurns } from '../work/settle';
+import { withFolderLock } from '../worktrees/locks';
 import { findWorktree } from '../worktrees/records';
 import { removeIfSafe } from '../worktrees/remove';
 import { keepTranscript } from './home';
@@ -112,6 +113,8 @@ async function tidyWorktree({ store, host }: Lifecycle, id: string): Promise<voi
     worktree.path,
     sep,
   );
-  const outcome = guest ? 'used by another agent' : await removeIfSafe(store, worktree);
+  const outcome = guest
+    ? 'used by another agent'
+    : await withFolderLock(store, worktree.path, () => removeIfSafe(store, worktree));
   host.log.info(`${agent.name}: worktree ${worktree.path}: ${outcome}`);
 }

@@ -10,7 +10,7 @@ import { installedProfiles } from '../providers/profiles';
 import { type AgentRow, findAgent, getAgent, isDeleted } from '../records/agents';
 import { fingerprint, isRepeat, now } from '../records/requests';
 import { sendTurn } from '../work/turns';
-import { createWorktree, discardWorktree } from '../worktrees/create';
+import { createWorktree, discardWorktree, type Start } from '../worktrees/create';
 import { findWorktree } from '../worktrees/records';
 import { findRepository, projectOf, type Repository } from '../worktrees/repository';
 import { findCli } from './cli';
@@ -77,9 +77,10 @@ export function createAgent(
     });
 
     try {
+      const start = { base: input.base, existingBranch: input.existingBranch };
       await store.write((tx) => setSoul(tx, id, { text: input.soul ?? '', author: 'user', reason: '' }));
       if (folder === workspace) await mkdir(workspace, { recursive: true, mode: 0o700 });
-      if (repository) await giveWorktree(life, getAgent(store.read, id), repository, input.branch);
+      if (repository) await giveWorktree(life, getAgent(store.read, id), repository, input.branch, start);
 
       const agent = getAgent(store.read, id);
       const runId = await launch(life, agent, agent.cwd, adopted?.id);
@@ -93,7 +94,12 @@ export function createAgent(
 }
 
 /** `repository` is there only if the agent is to have a worktree of it. */
-async function choosePlace({ cwd, isolate }: CreateRequest, workspace: string, windowProject: string) {
+async function choosePlace(request: CreateRequest, workspace: string, windowProject: string) {
+  const { cwd, base, existingBranch } = request;
+  if (request.isolate === false && (base ?? existingBranch)) {
+    throw new MusterError('invalid', 'worktree.baseNeedsOne', {}, { field: 'isolate' });
+  }
+  const isolate = (base ?? existingBranch) ? true : request.isolate;
   if (cwd === undefined) {
     if (isolate) throw new MusterError('invalid', 'agent.isolateNeedsFolder', {}, { field: 'isolate' });
     return { folder: workspace, project: windowProject };
@@ -115,6 +121,7 @@ export async function giveWorktree(
   { id, name, baseCwd }: AgentRow,
   repository: Repository,
   branch = branchFor(name),
+  start: Start = {},
 ): Promise<void> {
   const parent = join(host.home(), 'worktrees');
   const { worktree, cwd } = await createWorktree(store, {
@@ -123,6 +130,8 @@ export async function giveWorktree(
     parent,
     name,
     branch,
+    ...start,
+    setup: host.worktrees(baseCwd).setup,
   });
   await store.write((tx) => {
     tx.update('agents', id, { worktreeId: worktree.id, cwd, worktreeGone: false, awaitsWorktree: false });

@@ -2,6 +2,7 @@ import type { Gateway } from '../gateway/gateway';
 import type { CommandLine, Environment } from '../processes/command';
 import type { ProfileSettings } from '../providers/profiles';
 import type { Store } from '../storage/store';
+import type { WorktreeSettings } from '../worktrees/setup';
 
 export type TerminalSpec = CommandLine & { name: string; cwd: string; env: Environment };
 
@@ -34,6 +35,7 @@ export interface Host {
   profiles(): ProfileSettings;
   /** How many jobs may run at once, across windows. */
   jobLimit(): number;
+  worktrees(folder?: string): WorktreeSettings;
 }
 
 /** What the steps of an agent's life work with. */

@@ -6,6 +6,9 @@ import { identify } from '../processes/table';
 import { asMusterError, MusterError } from '../protocol/errors';
 import type { AgentRow } from '../records/agents';
 import { now } from '../records/requests';
+import { remindOfWithdrawals, withdrawalsOf } from '../work/withdrawals';
+import { portVariables, rangeOf } from '../worktrees/ports';
+import { findWorktree } from '../worktrees/records';
 import { findCli, grantAccess } from './cli';
 import { endRun } from './close';
 import { conversationOf, writeInstructions } from './home';
@@ -46,6 +49,8 @@ export async function launch(
   const id = randomUUID();
   const { port, tokenHash, env: own } = await grantAccess(life, cli, id, agent.home);
   const delivery = provider.delivery(profile);
+  const worktree = findWorktree(store.read, agent.worktreeId);
+  if (worktree && cwd === agent.cwd) Object.assign(own, portVariables(rangeOf(worktree)));
 
   // Recorded before any process starts, so that whatever a crash leaves running can be found.
   await store.write((tx) =>
@@ -64,7 +69,10 @@ export async function launch(
     const started = await provider.launch({
       ...{ profile, command, cwd, folder, resume },
       env: { ...inherited, ...own },
-      instructions: await writeInstructions(agent, soul.text),
+      instructions: await writeInstructions(
+        agent,
+        [soul.text, withdrawalsOf(store.read, agent.id)].join('\n\n'),
+      ),
       shared: join(host.home(), 'bridges'),
       assets: host.assets,
     });
@@ -72,6 +80,7 @@ export async function launch(
     await store.write((tx) => {
       tx.update('runs', id, { link: JSON.stringify(started.link ?? {}) });
       tx.update('agents', agent.id, { acceptsPrompts: delivery !== 'none' });
+      if (provider.id === 'custom' && delivery !== 'none') remindOfWithdrawals(tx, agent.id);
       if (resume) return;
       tx.update('agents', agent.id, {
         sessionId: started.sessionId ?? null,

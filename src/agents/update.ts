@@ -58,7 +58,7 @@ export async function updateAgent(
 }
 
 /** Gives a new worktree to an agent that has none, and starts its CLI again there if it was running. */
-export async function isolateAgent(life: Lifecycle, id: string): Promise<void> {
+export async function isolateAgent(life: Lifecycle, id: string, give = giveWorktree): Promise<void> {
   const { store } = life;
   const agent = getAgent(store.read, id);
 
@@ -84,7 +84,7 @@ export async function isolateAgent(life: Lifecycle, id: string): Promise<void> {
     tx.update('agents', id, { queueHeld: true });
   });
 
-  await giveWorktree(life, agent, repository);
+  await give(life, agent, repository);
   await endRun(life, id, 'restart');
   if (agent.state === 'active') await followRecipe(life, id, false);
   // A queue that was held for want of a worktree can go on.

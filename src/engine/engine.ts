@@ -4,6 +4,8 @@ import { agentHandlers } from '../agents/handlers';
 import type { Host, Lifecycle } from '../agents/host';
 import { createSupervisor } from '../agents/supervisor';
 import { keepTranscriptsFresh } from '../agents/transcripts';
+import { worktreeHandlers } from '../changes/handlers';
+import { createKeeper } from '../changes/keeper';
 import { createDashboards } from '../dashboards';
 import { jobHandlers } from '../jobs/handlers';
 import { createScheduler } from '../jobs/scheduler';
@@ -86,6 +88,7 @@ export async function createEngine({ storage, folders, t, onDamage, ...options }
     ...taskHandlers(life, () => projects, t),
     ...routines.handlers,
     ...dashboards.handlers,
+    ...worktreeHandlers(life, t),
   };
 
   const observe = createObservers(store, onError);
@@ -102,6 +105,7 @@ export async function createEngine({ storage, folders, t, onDamage, ...options }
       sync: () => observe(gateway.serving),
       stop: () => gateway.close().then(() => observe(false)),
     },
+    createKeeper(life, t),
   ];
 
   host.terminals.onOpen(supervisor.terminalOpened);

@@ -10,6 +10,7 @@ import { editorHandlers } from './editor-actions';
 import { createHost, workspaceFolders } from './host';
 import { registerJobLogs } from './job-log';
 import { registerPages } from './pages';
+import { registerReviewComments } from './review-comments';
 import { registerSidebar } from './sidebar';
 import { EditorTerminals } from './terminals';
 import type { ViewHost } from './webview';
@@ -44,7 +45,11 @@ export function activate(context: vscode.ExtensionContext): MusterApi {
   const pages = registerPages(views);
   const sidebar = registerSidebar(views);
   context.subscriptions.push(channel, terminals, sidebar, pages, ...registerCommands(window, t));
-  context.subscriptions.push(registerJobLogs(starting, t), registerCommitDocuments());
+  context.subscriptions.push(
+    registerJobLogs(starting, t),
+    registerCommitDocuments(),
+    registerReviewComments(t),
+  );
 
   Promise.all([window, views.backend])
     .then(([ready]) => {

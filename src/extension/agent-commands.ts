@@ -4,6 +4,7 @@ import type { Agent } from '../protocol/agents';
 import { MusterError } from '../protocol/errors';
 import type { AgentCommand } from '../protocol/view';
 import { type MusterWindow, plain } from './window';
+import { worktreeCommands } from './worktree-commands';
 
 export type AgentCommandSpec = {
   /** Which agents the palette offers. */
@@ -24,6 +25,7 @@ export function agentCommands(window: MusterWindow): Record<AgentCommand, AgentC
       window.pages.open({ kind: 'agent', id, ...place });
 
   return {
+    ...worktreeCommands(window),
     showTerminal: { offers: isActive, run: ([agent]) => showTerminal(window, agent) },
     openAgent: { offers: 'all', run: openPage({ tab: 'conversation' }) },
     openAgentSettings: { offers: 'all', run: openPage({ tab: 'settings' }) },

@@ -9,6 +9,7 @@ import { showJobLog } from './job-log';
 import { exportTask } from './task-commands';
 import { type MusterWindow, showError } from './window';
 import { windowCommands } from './window-commands';
+import { worktreeEditorHandlers } from './worktree-commands';
 
 /** What a webview can ask of the editor itself. */
 export function editorHandlers(window: MusterWindow): Handlers<typeof editorActions> {
@@ -17,6 +18,7 @@ export function editorHandlers(window: MusterWindow): Handlers<typeof editorActi
 
   return {
     ...dataFileHandlers(window),
+    ...worktreeEditorHandlers(window),
     'editor.run': async ({ command }) => void (await windowCommands(window)[command]().catch(report)),
     'editor.runOn': ({ command, agentIds }) => runOn(window, command, agentIds).catch(report),
     'editor.openPage': ({ page }) => pages.open(page),

@@ -24,6 +24,13 @@ export function createHost(context: vscode.ExtensionContext, terminals: Terminal
     workspace: vscode.workspace.workspaceFile?.path ?? workspaceFolders()[0] ?? '',
     env: process.env as Environment,
     jobLimit: () => Math.max(Math.floor(Number(settings().get('jobs.limit'))) || 1, 1),
+    worktrees(folder) {
+      const chosen = vscode.workspace.getConfiguration(
+        'muster.worktrees',
+        folder ? vscode.Uri.file(folder) : null,
+      );
+      return { spare: chosen.get('spare') !== false, setup: String(chosen.get('setup') ?? '').trim() };
+    },
     profiles: () => settings().get<Record<string, unknown>>('profiles') ?? {},
   };
 }

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { Engine } from '../engine/engine';
+import type { Translate } from '../locale/translator';
 import { PageScreen } from '../protocol/view';
 import { serveWebview, type ViewHost } from './webview';
 
@@ -8,7 +9,7 @@ const VIEW_TYPE = 'muster.page';
 export type Pages = vscode.Disposable & { open(page: PageScreen): void; close(page: PageScreen): void };
 
 /** Follows the title of the record that a page shows, and returns the way to stop. */
-type FollowTitle = (engine: Engine, id: string, show: (title: string) => void) => () => void;
+type FollowTitle = (engine: Engine, id: string, show: (title: string) => void, t: Translate) => () => void;
 
 const TITLES: Record<PageScreen['kind'], FollowTitle> = {
   agent: (engine, id, show) =>
@@ -25,6 +26,10 @@ const TITLES: Record<PageScreen['kind'], FollowTitle> = {
       ({ title }) => show(title),
       () => {},
     ),
+  worktrees(_engine, _id, show, t) {
+    show(t('shelf.title'));
+    return () => {};
+  },
 };
 
 /** The editor pages, one for each record. They come back after a reload. */
@@ -36,9 +41,14 @@ export function registerPages(host: ViewHost): Pages {
     open.set(keyOf(page), { panel, serving: serveWebview(panel.webview, page, host) });
 
     const following = host.backend.then(({ engine }) =>
-      TITLES[page.kind](engine, page.id, (title) => {
-        if (open.get(keyOf(page))?.panel === panel) panel.title = title;
-      }),
+      TITLES[page.kind](
+        engine,
+        page.id,
+        (title) => {
+          if (open.get(keyOf(page))?.panel === panel) panel.title = title;
+        },
+        host.t,
+      ),
     );
     panel.onDidDispose(() => {
       open.get(keyOf(page))?.serving.dispose();

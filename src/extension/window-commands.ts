@@ -5,6 +5,7 @@ import { adoptConversation } from './adopt';
 import { showTerminal } from './agent-commands';
 import { newAgent } from './new-agent';
 import { agentItem } from './pick-agent';
+import { sendComments } from './review-comments';
 import { searchTurns } from './search';
 import { sendDiagnostic, sendFile, sendSelection } from './send-context';
 import { SIDEBAR } from './sidebar';
@@ -27,6 +28,8 @@ export function windowCommands(
     sendFile: (clicked) => sendFile(window, clicked),
     sendDiagnostic: () => sendDiagnostic(window),
     showRoster,
+    showWorktrees: async () => window.pages.open({ kind: 'worktrees', id: 'all' }),
+    sendComments: () => sendComments(window),
     showLog: async () => window.log.show(),
   };
 }

@@ -15,6 +15,7 @@ import { getJob, type JobRow } from '../records/jobs';
 import { createWorktree } from '../worktrees/create';
 import { findRepository } from '../worktrees/repository';
 import { launchFiles, type RunnerOrder } from './files';
+import { setUpJob } from './setup';
 import { moveJob, pendingInputs } from './states';
 
 /** Starts the CLI of a job that this window has claimed. The caller holds the job's lock. */
@@ -23,6 +24,7 @@ export async function launchJob(life: Lifecycle, job: JobRow, onExit: () => void
   const cli = await findCli(life, job.profile);
   const { profile, provider, command, inherited } = cli;
   const cwd = await prepareFolder(life, job);
+  await setUpJob(life, job.id);
 
   const folder = join(job.folder, provider.id);
   await mkdir(folder, { recursive: true, mode: 0o700 });

@@ -7,6 +7,7 @@ import { routineActions } from './routines';
 import { taskActions } from './tasks';
 import { teamActions } from './team';
 import { turnActions } from './turns';
+import { worktreeActions } from './worktrees';
 
 /** Every action of the public API. */
 export const actions = {
@@ -19,5 +20,6 @@ export const actions = {
   ...belongingActions,
   ...routineActions,
   ...dashboardActions,
+  ...worktreeActions,
 };
 export type Actions = typeof actions;

@@ -103,6 +103,8 @@ export const agentActions = {
       profile: Id.optional(),
       isolate: z.boolean().optional(),
       branch: Branch.optional(),
+      base: Branch.optional(),
+      existingBranch: Branch.optional(),
       soul: Soul.optional(),
       prompt: text(PROMPT_LIMIT).optional(),
       id: NewId.optional(),

@@ -26,6 +26,7 @@ export const TurnSource = z.enum([
   'job',
   'automation',
   'reflection',
+  'muster',
 ]);
 export type TurnSource = z.infer<typeof TurnSource>;
 
@@ -43,6 +44,7 @@ export const Turn = z.object({
   attachments: z.array(z.object({ name: z.string(), path: z.string() })),
   /** Why it failed, in the CLI's words. */
   error: z.string().nullable(),
+  withdrawn: z.object({ reason: z.string(), at: z.iso.datetime() }).optional(),
   createdAt: z.iso.datetime(),
   endedAt: z.iso.datetime().nullable(),
 });

@@ -4,6 +4,7 @@ import type { Actions } from './actions';
 import { AgentFile } from './belongings';
 import { dashboardEditorActions } from './dashboards';
 import type { Failure, MessageKey } from './errors';
+import { worktreeEditorActions } from './worktrees';
 
 /** The editor's commands that act on agents, without their `muster.` prefix. */
 export const AgentCommand = z.enum([
@@ -17,6 +18,9 @@ export const AgentCommand = z.enum([
   'closeAgent',
   'reopenAgent',
   'deleteAgent',
+  'reviewAgent',
+  'mergeAgent',
+  'runProject',
 ]);
 export type AgentCommand = z.infer<typeof AgentCommand>;
 
@@ -34,6 +38,8 @@ export const WindowCommand = z.enum([
   'sendDiagnostic',
   'showRoster',
   'showLog',
+  'showWorktrees',
+  'sendComments',
 ]);
 export type WindowCommand = z.infer<typeof WindowCommand>;
 
@@ -48,6 +54,7 @@ export const PageScreen = z.discriminatedUnion('kind', [
     deleting: z.boolean().optional(),
   }),
   z.object({ kind: z.literal('task'), id: Id, tab: z.string().optional(), at: z.string().optional() }),
+  z.object({ kind: z.literal('worktrees'), id: z.literal('all') }),
 ]);
 export type PageScreen = z.infer<typeof PageScreen>;
 
@@ -66,6 +73,7 @@ export const editorActions = {
   'editor.exportTask': action({ id: Id }, z.void()),
   'editor.showJobLog': action({ id: Id }, z.void()),
   'editor.showJobChanges': action({ id: Id }, z.void()),
+  ...worktreeEditorActions,
 };
 export type ViewActions = Actions & typeof editorActions;
 

@@ -26,6 +26,10 @@ export type TurnRow = {
   /** The user has prompted again since asking it to stop. */
   corrected: Flag;
   cutOff: Flag;
+  /** Which of the checkpoints around it has been taken. */
+  snapshot: 'before' | 'after' | null;
+  withdrawnReason: string | null;
+  withdrawnAt: string | null;
   reply: string | null;
   error: string | null;
   createdAt: string;
@@ -62,5 +66,6 @@ export function presentTurn(turn: TurnRow): Turn {
     sender: senderId === null ? null : { id: senderId, name: turn.senderName ?? '' },
     awaitsConsent: turn.consentId !== null,
     attachments: attachmentsOf(turn),
+    ...(turn.withdrawnAt ? { withdrawn: { reason: turn.withdrawnReason ?? '', at: turn.withdrawnAt } } : {}),
   };
 }

@@ -5,6 +5,7 @@ import { selfTools } from './self';
 import { taskTools } from './tasks';
 import { teamTools } from './team';
 import type { Tool, ToolContext } from './tool';
+import { worktreeTools } from './worktrees';
 
 const tools: Tool[] = [
   ...teamTools,
@@ -13,6 +14,7 @@ const tools: Tool[] = [
   ...taskTools,
   ...routineTools,
   ...dashboardTools,
+  ...worktreeTools,
 ];
 
 export function toolsOf(context: ToolContext) {

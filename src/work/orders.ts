@@ -7,17 +7,25 @@ import { findRun, type RunRow } from '../records/runs';
 import { openTurns, type TurnRow } from '../records/turns';
 import type { Store } from '../storage/store';
 import type { Reader, Transaction } from '../storage/transaction';
+import { findWorktree } from '../worktrees/records';
 import { approvalOrders } from './approvals';
 import { queuedTurns } from './queue';
 import { promptOf } from './wording';
 
-/** The turn that may go to the CLI now: the first in the queue, on a positive sign that the CLI is ready. */
+/** The turn that may go to the CLI now. One that starts new work first waits for its checkpoint. */
 export function dueTurn(reader: Reader, run: RunRow): TurnRow | undefined {
+  const next = nextTurn(reader, run);
+  return next?.snapshot || run.status === 'working' ? next : undefined;
+}
+
+/** The first in the queue, on a positive sign that the CLI is ready and its worktree is set up. */
+export function nextTurn(reader: Reader, run: RunRow): TurnRow | undefined {
   const [next] = queuedTurns(reader, run.agentId, 1);
   if (!next || run.ending !== null || run.endedAt !== null) return undefined;
 
   const agent = getAgent(reader, run.agentId);
   if (agent.state !== 'active' || agent.queueHeld || agent.fenced) return undefined;
+  if ((findWorktree(reader, agent.worktreeId)?.setup ?? 'done') !== 'done') return undefined;
 
   const open = openTurns(reader, run.agentId);
   if (open.length === 0) return run.status === 'idle' ? next : undefined;

@@ -35,6 +35,7 @@ export function createWorld() {
   const pty = createTerminalHost(env);
   const profiles = { toy: toyProfile };
   const limits = { jobs: 4 };
+  const worktrees = { spare: false, setup: '' };
   const errors = [];
 
   afterTest(async () => {
@@ -55,6 +56,7 @@ export function createWorld() {
         home: () => home,
         profiles: () => profiles,
         jobLimit: () => limits.jobs,
+        worktrees: () => worktrees,
       },
       ...{ storage, folders, t, onDamage: log.error, ...options },
     });
@@ -87,5 +89,19 @@ export function createWorld() {
     return next;
   }
 
-  return { folder, userHome, home, storage, repo, env, pty, profiles, limits, errors, openWindow, reload };
+  return {
+    folder,
+    userHome,
+    home,
+    storage,
+    repo,
+    env,
+    pty,
+    profiles,
+    limits,
+    worktrees,
+    errors,
+    openWindow,
+    reload,
+  };
 }

@@ -7,6 +7,7 @@ import { routinesSchema } from './routines';
 import { tasksSchema } from './tasks';
 import { teamSchema } from './team';
 import { turnsSchema } from './turns';
+import { worktreesSchema } from './worktrees';
 
 const first = [
   tombstonesSchema,
@@ -18,6 +19,7 @@ const first = [
   tasksSchema,
   routinesSchema,
   dashboardsSchema,
+  worktreesSchema,
 ];
 
 /** One script for each schema version. A released script never changes: add another. */

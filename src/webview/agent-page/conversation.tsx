@@ -10,6 +10,7 @@ import { Markdown } from '../parts/markdown';
 import { More } from '../parts/more';
 import { ErrorLine } from '../parts/notice';
 import { Queue } from '../parts/queue';
+import { TurnFiles } from '../worktrees/turn-files';
 import type { TabProps } from './tab';
 
 export function Conversation({ agent, at, onMove }: TabProps) {
@@ -112,6 +113,7 @@ function Exchange({ turn }: { turn: Turn }) {
           )}
         </p>
       )}
+      <TurnFiles turn={turn} />
       <ErrorLine failure={attempt.failure} />
     </article>
   );

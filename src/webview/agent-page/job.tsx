@@ -8,6 +8,7 @@ import { Markdown } from '../parts/markdown';
 import { More } from '../parts/more';
 import { ErrorLine } from '../parts/notice';
 import { UsageText } from '../parts/usage';
+import { ReviewPanel } from '../worktrees/review-panel';
 
 export function JobRow({ job, open, onToggle }: { job: Job; open: boolean; onToggle(): void }) {
   const { prompt, state, stopRequested } = job;
@@ -66,6 +67,7 @@ function JobDetails({ job }: { job: Job }) {
       {state === 'uncertain' && <p class="muted">{t('job.uncertain')}</p>}
       {error && state === 'failed' && <p class="error-line wraps">{error}</p>}
       {reply && ended && <Markdown text={reply} />}
+      {worktree && state === 'review' && <ReviewPanel owner={{ jobId: id }} />}
       {approvals
         .filter(({ jobId }) => jobId === id)
         .map((approval) => (

@@ -16,6 +16,7 @@ import { Status } from '../parts/status';
 import { Tabs } from '../parts/tabs';
 import { UsageText } from '../parts/usage';
 import { Routines } from '../routines/routines';
+import { Changes } from '../worktrees/changes-tab';
 import { Conversation } from './conversation';
 import { Settings } from './settings';
 import type { TabProps } from './tab';
@@ -24,6 +25,7 @@ import '../page.css';
 
 const TABS: { id: string; label: MessageKey; View: ComponentType<TabProps> }[] = [
   { id: 'conversation', label: 'tab.conversation', View: Conversation },
+  { id: 'changes', label: 'tab.changes', View: Changes },
   { id: 'work', label: 'tab.work', View: Work },
   { id: 'routines', label: 'tab.routines', View: Routines },
   { id: 'dashboard', label: 'tab.dashboard', View: Dashboard },

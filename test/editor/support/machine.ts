@@ -73,6 +73,7 @@ export async function createMachine({
     'terminal.integrated.confirmOnKill': 'never',
     'git.enabled': false,
     'muster.home': home,
+    'muster.worktrees.spare': false,
     'muster.profiles': { ...absent, toy: toyProfile, ...scripted, ...profiles },
     ...settings,
   });
