@@ -37,7 +37,8 @@ check('types', tool('typescript/bin/tsc'));
 check('import rules', tool('dependency-cruiser/bin/dependency-cruise.mjs', 'src'));
 
 const mocha = (...args) => tool('mocha/bin/mocha.js', '--reporter', './test/support/reporter.cjs', ...args);
-suite('engine', () => mocha('test/**/*.test.ts', '--ignore', 'test/{editor,clis}/**'));
+suite('engine', () =>
+  mocha('test/**/*.test.ts', '--ignore', 'test/{editor,clis}/**', '--parallel', '--jobs', '2'));
 suite('extension host', () => tool('tsx/dist/cli.mjs', 'test/editor/host/run.ts'));
 suite('editor', () => mocha('test/editor/*.test.ts'));
 

@@ -1,5 +1,5 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import readBody from 'raw-body';
+import { getStreamAsBuffer, MaxBufferError } from 'get-stream';
 import { describeFailure, type Translate } from '../locale/translator';
 import { type Failure, type MessageKey, reasonOf } from '../protocol/errors';
 import { hashToken } from './tokens';
@@ -50,12 +50,14 @@ export function createListener<Caller>({ authenticate, routes }: Service<Caller>
 
     let body: unknown;
     try {
-      const length = request.headers['content-length'];
-      const text = await readBody(request, { length, limit: BODY_LIMIT, encoding: true });
-      body = text ? JSON.parse(text) : undefined;
+      if (Number(request.headers['content-length']) > BODY_LIMIT) throw new MaxBufferError();
+      const bytes = await getStreamAsBuffer(request, { maxBuffer: BODY_LIMIT });
+      body = bytes.length > 0 ? JSON.parse(bytes.toString()) : undefined;
     } catch (error) {
       request.resume();
-      return refuse((error as { status?: number }).status ?? 400, 'gateway.body', reasonOf(error));
+      return error instanceof MaxBufferError
+        ? refuse(413, 'gateway.tooLarge')
+        : refuse(400, 'gateway.body', reasonOf(error));
     }
 
     const hangUp = new AbortController();

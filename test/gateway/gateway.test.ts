@@ -68,6 +68,16 @@ describe('the gateway', () => {
     });
   }
 
+  it('takes nothing from an oversized body that does not announce its length', async () => {
+    const { window, agent, post, token } = await setUp();
+    const headers = { authorization: `Bearer ${token}`, 'transfer-encoding': 'chunked' };
+    assert.notEqual(
+      await post({ headers, body: WAITING + ' '.repeat(BODY_LIMIT) }).catch(() => 'hung up'),
+      200,
+    );
+    assert.equal((await window.get(agent)).status, 'idle');
+  });
+
   it('refuses a body that is not an event', async () => {
     const { post } = await setUp();
     for (const body of ['{', '', '{"status":"asleep"}']) assert.equal(await post({ body }), 400);

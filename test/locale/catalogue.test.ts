@@ -18,6 +18,12 @@ describe('the catalogue', () => {
     }
   });
 
+  it('holds no key twice', () => {
+    const parts = readdirSync(join(root, 'l10n/en')).filter((name) => name.endsWith('.json'));
+    const keys = parts.flatMap((name) => Object.keys(JSON.parse(read(root, 'l10n/en', name))));
+    assert.deepEqual(keys.sort(), Object.keys(english).sort());
+  });
+
   it('holds no key that the source never uses', () => {
     // A key may be written with its last part, or its first, filled in.
     const spellings = (key) => [

@@ -133,6 +133,7 @@ describe('an agent’s tools', () => {
       ...['read_soul', 'update_soul', 'remember', 'publish_file'],
       ...['propose_automation', 'list_routines', 'cancel_automation', 'read_memory', 'rewrite_memory'],
       ...['write_rows', 'read_rows', 'set_widget', 'remove_widget', 'read_dashboard'],
+      'check_worktree',
     ]);
   });
 

@@ -120,7 +120,7 @@ function Summary({ entry }: { entry: WorktreeEntry }) {
           {inUse && <span>{t('shelf.inUse')}</span>}
         </p>
       </div>
-      <span class={`pill ${standing}`}>{t(`standing.${standing}`)}</span>
+      <span class={`pill ${standing}`}>{t(`shelfStanding.${standing}`)}</span>
     </>
   );
 }
