@@ -13,16 +13,10 @@ export async function checkBranchName(cwd: string, branch: string): Promise<void
   }
 }
 
-/** The wanted name or one like it that is free, on a disk that ignores case too. */
-export async function freeBranchName(cwd: string, wanted: string): Promise<string> {
-  const [refs, worktrees] = await Promise.all([
-    git(cwd, ['for-each-ref', '--format=%(refname)', 'refs/heads']),
-    // A branch with no commit yet has no ref, and shows only here.
-    git(cwd, ['worktree', 'list', '--porcelain']),
-  ]);
-  const taken = [...`${refs}\n${worktrees}`.matchAll(/^(?:branch )?refs\/heads\/(.+)$/gm)].map(
-    ([, name = '']) => name.toLowerCase(),
-  );
+/** The wanted name or one like it that is free, on a disk that ignores case too. A `reserved` one has no ref yet. */
+export async function freeBranchName(cwd: string, wanted: string, reserved: string[] = []): Promise<string> {
+  const refs = await git(cwd, ['for-each-ref', '--format=%(refname:lstrip=2)', 'refs/heads']);
+  const taken = [...refs.split('\n'), ...reserved].map((name) => name.toLowerCase());
 
   // With a branch `muster`, git can make no `muster/fix`.
   const stem = taken.some((name) => wanted.toLowerCase().startsWith(`${name}/`))

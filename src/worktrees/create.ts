@@ -42,8 +42,7 @@ export async function createWorktree(
 ): Promise<{ worktree: Worktree; cwd: string }> {
   const { folder, repository, parent, name, existingBranch, setup } = request;
   const { commonDir } = repository;
-  const [{ base, commit: baseCommit }] = await Promise.all([
-    findBase(folder, request.base),
+  await Promise.all([
     checkBranchName(folder, existingBranch ?? request.branch),
     mkdir(parent, { recursive: true, mode: 0o700 }),
   ]);
@@ -54,8 +53,21 @@ export async function createWorktree(
   const cwd = join(path, ...repository.prefix.split('/'));
 
   const worktree = await withRepositoryLock(store, commonDir, async () => {
+    // In a repository with no commit, the branches of earlier agents exist only in their worktrees.
+    const reserved = store.read.all<Worktree>(
+      'SELECT branch FROM worktrees WHERE commonDir = ? AND removedAt IS NULL',
+      commonDir,
+    );
+    const [{ base, commit: baseCommit }, branch] = await Promise.all([
+      findBase(folder, request.base),
+      existingBranch ??
+        freeBranchName(
+          folder,
+          request.branch,
+          reserved.map((each) => each.branch),
+        ),
+    ]);
     const commit = existingBranch ? await tipOfFree(folder, existingBranch) : (request.at ?? baseCommit);
-    const branch = existingBranch ?? (await freeBranchName(folder, request.branch));
     const fields = { id, path, branch, commonDir, base, source: rootOf(folder, repository) };
 
     // Recorded first, so that a crash cannot leave a folder that Muster has no record of.

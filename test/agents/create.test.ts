@@ -101,6 +101,7 @@ describe('creating an agent', () => {
 
     for (const name of ['empty', 'empty', 'bare.git', 'linked']) {
       const agent = await window.create({ cwd: join(folder, name) });
+      assert.equal(git(agent.cwd, 'worktree', 'list').split(`[${agent.worktree.branch}]`).length, 2);
       assert.equal(git(agent.cwd, 'branch', '--show-current'), agent.worktree.branch);
       assert.equal(agent.project, name === 'linked' ? repo : join(folder, name));
     }

@@ -72,6 +72,9 @@ describe('deleting an agent', () => {
     const job = await fill(context, ada, bo);
     await fill(context, bo, ada);
     await Promise.all([ada, bo].map(quiet));
+    await until(() =>
+      store.refresh().then(() => !store.read.get("SELECT 1 FROM turns WHERE snapshot = 'before'")),
+    );
 
     const plan = await window.call('agents.previewDelete', { id: ada.id });
     const [adas, bos] = [await rowsOf(store, ada.id), await rowsOf(store, bo.id)];
@@ -330,8 +333,8 @@ describe('deleting an agent', () => {
 });
 
 describe('the schema', () => {
-  /** A column that names an agent without owning the row. */
-  const MENTIONS = ['turns.senderId'];
+  /** Columns that name an agent in a row that is meant to outlast it. */
+  const MENTIONS = ['turns.senderId', 'checkpoints.agentId', 'worktrees.ownerId'];
 
   it('has no table of an agent’s that deletion, its count or the tombstone misses', async () => {
     const store = await openStore(scratchFolder(), { migrations });

@@ -14,7 +14,8 @@ import { toyProfile } from '../support/toy';
 /** Each returns whether its claim was made. */
 const CLAIMS = {
   delivery(tx, { id }) {
-    sendTurn(tx, { agentId: id, text: 'work' });
+    // A turn is due only once its checkpoint has been taken.
+    tx.update('turns', sendTurn(tx, { agentId: id, text: 'work' }).id, { snapshot: 'before' });
     return takeDueTurn(tx, liveRunOf(tx, id)) !== undefined;
   },
   typing(tx, { id }) {
