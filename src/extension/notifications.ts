@@ -11,6 +11,7 @@ const NEWS = {
   approval: 'waiting',
   waiting: 'waiting',
   consent: 'waiting',
+  setup: 'waiting',
   failure: 'failed',
   answer: 'finished',
   job: 'job',

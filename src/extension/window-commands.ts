@@ -53,7 +53,8 @@ const showRoster = async () => vscode.commands.executeCommand(`${SIDEBAR}.focus`
 
 export async function goToNeed(window: MusterWindow, need: Need): Promise<void> {
   const jobId = jobOf(need);
-  if (need.agentId === null || ['consent', 'notification', 'chain'].includes(need.kind)) await showRoster();
+  if (need.agentId === null || ['consent', 'setup', 'notification', 'chain'].includes(need.kind))
+    await showRoster();
   else if (jobId) window.pages.open({ kind: 'agent', id: need.agentId, tab: 'work', at: jobId });
   else await showTerminal(window, await window.engine.call('agents.get', { id: need.agentId }));
 }

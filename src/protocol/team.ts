@@ -32,6 +32,7 @@ export const Need = z.discriminatedUnion('kind', [
     text: z.string(),
   }),
   z.object({ kind: z.enum(['failure', 'cutOff']), ...about, text: z.string(), queued: z.number() }),
+  z.object({ kind: z.literal('setup'), ...about, failed: z.boolean() }),
   z.object({ kind: z.literal('held'), ...about, queued: z.number() }),
   z.object({ kind: z.enum(['answer', 'notification', 'chain']), ...about, text: z.string() }),
   z.object({

@@ -8,6 +8,7 @@ import { findTurn } from '../records/turns';
 import type { Reader, Transaction } from '../storage/transaction';
 import { listApprovals } from '../work/approvals';
 import { sendTurn } from '../work/turns';
+import { findWorktree } from '../worktrees/records';
 import { type ConsentRow, turnsAwaiting } from './consents';
 
 const EXCERPT = 400;
@@ -98,7 +99,12 @@ function idleNeed(reader: Reader, agent: Agent): Need | undefined {
   const { status, lastTurn, queueHeld, queued, unread } = agent;
   if (status !== 'idle') return undefined;
 
-  const stoppedShort = whyStoppedShort(reader, getAgent(reader, agent.id));
+  const row = getAgent(reader, agent.id);
+  const setup = findWorktree(reader, row.worktreeId)?.setup;
+  if (setup === 'asking' || setup === 'failed')
+    return { kind: 'setup', ...subjectOf(agent), failed: setup === 'failed' };
+
+  const stoppedShort = whyStoppedShort(reader, row);
   if (stoppedShort)
     return { kind: stoppedShort, ...subjectOf(agent), text: lastTurn?.error ?? lastTurn?.text ?? '', queued };
   if (queueHeld && queued > 0) return { kind: 'held', ...subjectOf(agent), queued };

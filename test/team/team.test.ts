@@ -254,6 +254,18 @@ describe('a delegation', () => {
 });
 
 describe('what needs the user', () => {
+  it('includes a setup command that waits to be allowed, as prompts wait with it', async () => {
+    const { window, worktrees } = await setUp();
+    worktrees.setup = 'true';
+    const { id } = await window.start();
+    assert.deepEqual(
+      (await window.needs('setup')).map(({ agentId }) => agentId),
+      [id],
+    );
+    await window.call('worktrees.skipSetup', { agentId: id });
+    assert.deepEqual(await window.needs('setup'), []);
+  });
+
   it('offers to continue an agent that was cut off, but not one that the user stopped', async () => {
     const { window, ada, bo } = await setUp();
     const [, stopped] = await Promise.all([ada, bo].map((agent) => window.send(agent, 'hang')));

@@ -14,6 +14,7 @@ const ICONS: Record<Need['kind'], string> = {
   consent: 'shield',
   failure: 'error',
   cutOff: 'debug-disconnect',
+  setup: 'tools',
   held: 'debug-pause',
   answer: 'pass-filled',
   job: 'git-pull-request',
@@ -86,6 +87,8 @@ function partsOf(need: Need): Parts {
         text: need.text,
         action: need.queued === 0 ? ['close', t('needs.dismiss'), release] : undefined,
       };
+    case 'setup':
+      return { what: t(need.failed ? 'need.setupFailed' : 'need.setup'), text: t('need.setupWhere') };
     case 'held':
       return { what: t('need.held', { count: need.queued }), action: ['play', t('queue.release'), release] };
     case 'answer':
