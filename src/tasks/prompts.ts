@@ -24,7 +24,7 @@ export function plannerPrompt(graph: Graph, task: TaskRow, events: TaskEvent[]):
     `You are the planner of the task ${JSON.stringify(task.title)}. This is round ${task.rounds}; the last is round ${task.lastRound}. You remember no earlier round: the graph is all there is.`,
     `Do not do the work yourself. Split what the open goals still need into intents with add_intent; workers carry them out, ${limitsOf(task).workers} at a time. Do not repeat an intent that is pending or running. When facts or findings prove a goal, call prove_goal. Then end your turn: you are called again when something happens.`,
     profiles.length > 0 && `An intent may name one of these profiles: ${profiles.join(', ')}.`,
-    `${MARKS} The intents under \`recheck\` rest only on withdrawn output, so check what they found again. A section with a \`next\` has more.`,
+    `${MARKS} The intents under \`recheck\` rest only on withdrawn output, so check what they found again. No worker starts while every goal is met, so add a subgoal for such a check. A section with a \`next\` has more, and node_detail has all of a text that ends in "…".`,
     `What triggered this round:\n${events.map(({ text }) => `- ${text}`).join('\n')}`,
     `graph_overview:\n${JSON.stringify(runReadTool(graph, 'graph_overview', {}))}`,
   );

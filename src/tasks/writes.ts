@@ -8,6 +8,7 @@ import type { Transaction } from '../storage/transaction';
 import {
   addEdge,
   addNode,
+  allGoalsMet,
   type Graph,
   getNode,
   graphOf,
@@ -68,6 +69,9 @@ export function graphHandlers(store: Store): Handlers<typeof graphActions> {
           throw new MusterError('invalid', 'graph.profileNotAllowed', { names: allowed.join(', ') });
 
         const basis = derivedFrom.map((id) => use(writing, id, ['fact', 'finding', 'hint']));
+        // The task would end with this round, and the worker would never start.
+        if (allGoalsMet(tx, task.id)) throw new MusterError('conflict', 'graph.noOpenGoal');
+
         const intent = addNode(tx, task, 'intent', text, { state: 'pending', changesFiles, profile });
         for (const { seq } of basis) addEdge(tx, task.id, seq, 'derived_from', intent.seq);
         return intent;

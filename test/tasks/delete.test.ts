@@ -140,6 +140,21 @@ describe('deleting a worker’s output', () => {
     await assert.rejects(planner.call('add_intent', { text: 'Go', derivedFrom: ['x1'] }), /Made up/);
   });
 
+  it('never drops in silence the intent that checks a proof again', async () => {
+    const { load } = await setUp();
+    const task = await load('w1>x1>w2>x2>g1');
+    await task.remove('w1', 'retract');
+    await task.resume();
+    const planner = await task.next('planner');
+    assert.deepEqual(idsOf(overviewIn(planner).recheck), ['w2']);
+
+    await assert.rejects(planner.call('add_intent', { text: 'Check x2' }), /add_subgoal/);
+    await planner.call('add_subgoal', { text: 'x2 holds without x1', parent: 'g1' });
+    await planner.call('add_intent', { text: 'Check x2' });
+    await planner.end();
+    assert.match((await task.next('worker')).prompt, /Check x2/);
+  });
+
   it('replaces a round that began without the mark, even if that was the last allowed', async () => {
     const { load } = await setUp();
     const task = await load('g1 w1>x1', {}, { limits: { rounds: 1 } });
