@@ -80,6 +80,14 @@ describe('importing a file', () => {
     assert.deepEqual(load('price\n1,5\n2\n3,25\n').table.rows, [[1.5], [2], [3.25]]);
   });
 
+  it('reads whole percentages', () => {
+    assert.deepEqual(load('name,share\na,12%\nb,100%\nc,2.5%\n').table.rows, [
+      ['a', 0.12],
+      ['b', 1],
+      ['c', 0.025],
+    ]);
+  });
+
   it('names what is ambiguous, and takes the answer', () => {
     const dates = sheet({ dates: ['03/01/2025', '04/01/2025'] });
     refuses(dates, /Row 2, column “day”: “03\/01\/2025” may be 2025-01-03 or 2025-03-01/);

@@ -24,6 +24,7 @@ export function readNumber(text: string, decimal: Decimal): number | undefined {
 
   const power = Number(exponent ?? 0) - (percent ? 2 : 0);
   const value = Number(`${whole?.replace(/\D/g, '') ?? 0}.${fraction ?? 0}e${power}`);
-  if (!Number.isFinite(value) || (!fraction && !exponent && !Number.isSafeInteger(value))) return undefined;
+  if (!Number.isFinite(value) || (!fraction && !exponent && value > Number.MAX_SAFE_INTEGER))
+    return undefined;
   return value !== 0 && ((before && before !== '+') || minus || after) ? -value : value;
 }
