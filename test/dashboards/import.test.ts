@@ -88,6 +88,13 @@ describe('importing a file', () => {
     ]);
   });
 
+  it('takes no sparse row for a note, and counts the rows that it leaves out', () => {
+    assert.equal(load('name,n\n\na,1\n\nb,2\n\nc,\n').table.rows.length, 3);
+    assert.equal(load(`name,n\na,1\nb,2\n\n${'c,\n'.repeat(30)}`).table.rows.length, 32);
+    assert.deepEqual(load(`${sheet().replaceAll('\n', '\n\n')}Source: the till\n`).table, CLEAN);
+    assert.match(load(`${sheet()}\n${'A note\n'.repeat(30)}`).notes, /20 more rows were left out/);
+  });
+
   it('names what is ambiguous, and takes the answer', () => {
     const dates = sheet({ dates: ['03/01/2025', '04/01/2025'] });
     refuses(dates, /Row 2, column “day”: “03\/01\/2025” may be 2025-01-03 or 2025-03-01/);

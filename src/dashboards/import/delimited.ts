@@ -10,6 +10,7 @@ const SEPARATORS = ['\t', ';', '|', ','];
 const SAMPLE = 100;
 /** Room for a title and a footer, in the count that ends the reading of a file past the limit. */
 const SLACK = 1000;
+const MOST_NOTES = 10;
 const TOTAL = /^(?:(?:grand )?totals?|sum|summe|gesamt|totale?|合计|合計|总计):?$/i;
 
 /** As a table comes when it is copied from a model's answer. */
@@ -123,6 +124,12 @@ function footerLength(rows: Row[], header: Row): number {
   let end = rows.findLastIndex((row) => !isNote(row)) + 1;
   while (end < rows.length && (end === 0 || rows[end]?.number === (rows[end - 1]?.number ?? 0) + 1)) end += 1;
 
+  // In a column of text, a note looks like a row whose other cells are empty. Only a lone gap tells them apart.
+  const [first, last] = [rows[0], rows[end - 1]];
+  const hasGaps = first && last && last.number - first.number >= end;
+  if (typeOfText(first?.cells[0] ?? '') === 'text' && (hasGaps || rows.length - end > MOST_NOTES))
+    end = rows.length;
+
   const isTotal = ({ cells }: Row) => {
     const [label = '', ...figures] = cells.filter(isFilled);
     return (
@@ -189,12 +196,15 @@ export function readDelimited(
   const padded = header.cells.length > 1 && header.cells.slice(1).every((name) => name.startsWith(' '));
   const pick = ({ cells }: Row) =>
     used.map((index) => unescaped((padded ? cells[index]?.trim() : cells[index]) ?? ''));
-  const notes = [...all.slice(0, at), ...units, ...footer].slice(0, 10).map(
+  const leftOut = [...all.slice(0, at), ...units, ...footer];
+  const notes = leftOut.slice(0, MOST_NOTES).map(
     ({ number, cells }): Note => ({
       key: 'import.leftOut',
       params: { row: number, value: excerpt(cells.filter(isFilled).join(' ')) },
     }),
   );
+  if (leftOut.length > MOST_NOTES)
+    notes.push({ key: 'import.moreLeftOut', params: { count: leftOut.length - MOST_NOTES } });
   return {
     delimiter,
     names: pick(header),
