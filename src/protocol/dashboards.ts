@@ -51,7 +51,7 @@ export const datasetWrite = {
 export const ImportOptions = z.object({
   encoding: filledText(40).optional(),
   decimal: z.enum(['point', 'comma']).optional(),
-  dateOrder: z.enum(['dayFirst', 'monthFirst']).optional(),
+  dateOrder: z.enum(['dayFirst', 'monthFirst', 'yearFirst']).optional(),
   headerRow: z.int().min(1).max(1000).optional(),
 });
 export type ImportOptions = z.infer<typeof ImportOptions>;

@@ -95,6 +95,15 @@ describe('importing a file', () => {
     assert.match(load(`${sheet()}\n${'A note\n'.repeat(30)}`).notes, /20 more rows were left out/);
   });
 
+  it('asks about a short year that may come first', () => {
+    const content = sheet({ dates: ['25/01/03', '25/01/14'] });
+    refuses(content, /“25\/01\/03” may be 2003-01-25 or 2025-01-03/);
+    assert.deepEqual(load(content, { dateOrder: 'yearFirst' }).table, CLEAN);
+    assert.equal(load(content, { dateOrder: 'dayFirst' }).table.rows[0][0], '2003-01-25');
+    assert.deepEqual(load(sheet({ dates: ['03/01/25', '14/01/25'] })).table, CLEAN);
+    assert.throws(() => load(sheet({ dates: ['03/01/2025', '04/01/2025'] }), { dateOrder: 'yearFirst' }));
+  });
+
   it('names what is ambiguous, and takes the answer', () => {
     const dates = sheet({ dates: ['03/01/2025', '04/01/2025'] });
     refuses(dates, /Row 2, column “day”: “03\/01\/2025” may be 2025-01-03 or 2025-03-01/);

@@ -1,5 +1,5 @@
 import type { Cell, Column, ImportOptions } from '../../protocol/dashboards';
-import { readDate } from './dates';
+import { readDate, SHORT_YEAR_FIRST } from './dates';
 import { readNumber } from './numbers';
 import { excerpt, type Note, refuse, type Sheet } from './sheet';
 
@@ -36,6 +36,16 @@ const READINGS: Reading[] = [
   ),
   { type: 'boolean', read: (text) => BOOLEANS.get(text.toLowerCase()) },
 ];
+
+/** Nearly any date with a short year can be read so, which is why it is no twin of the others. */
+const YEAR_FIRST: Reading = { type: 'date', read: (text) => readDate(text, 'yearFirst') };
+
+/** Days vary more than years do, so in 25/01/03 and 25/01/14 the year may well come first. */
+function variesMostAtEnd(texts: string[]): boolean {
+  const dates = texts.map((text) => SHORT_YEAR_FIRST.exec(text)).filter((parts) => parts !== null);
+  const variety = (part: number) => new Set(dates.map((parts) => parts[part])).size;
+  return variety(3) > variety(1);
+}
 
 /** Without padding, and with full-width digits and no-break spaces as the usual ones. */
 const plain = (text: string) =>
@@ -92,6 +102,21 @@ export function typeColumns(
       };
     }
 
+    const unclear = (option: 'decimal' | 'dateOrder', at: number, rival: Fit) => {
+      const [one, other] = [String(first.cells[at]), String(rival.cells[at])];
+      const place = { row: sheet.numbers[at] ?? 0, name, value: excerpt(texts[at]) };
+      return refuse(`unclear.${option}`, { ...place, one, other }, option);
+    };
+
+    const [yearFirst] = first.type === 'date' ? fitsOf(texts, [YEAR_FIRST]) : [];
+    if (yearFirst && options.dateOrder === 'yearFirst') return { name, type: 'date', cells: yearFirst.cells };
+    if (yearFirst && !options.dateOrder && variesMostAtEnd(texts))
+      throw unclear(
+        'dateOrder',
+        first.cells.findIndex((cell, at) => cell !== yearFirst.cells[at]),
+        yearFirst,
+      );
+
     const differs = twin ? first.cells.findIndex((cell, at) => cell !== twin.cells[at]) : -1;
     if (looksLikeSerials(name, first.cells)) sheet.notes.push({ key: 'import.serials', params: { name } });
     if (!twin || !first.answers || differs < 0) return { name, type: first.type, cells: first.cells };
@@ -101,11 +126,7 @@ export function typeColumns(
     const usual =
       option === 'decimal' && pointIfUnsure && shown.size === 0 && !texts.some((text) => text.includes(','));
     const answer = options[option] ?? (shown.size === 1 ? [...shown][0] : usual ? 'point' : undefined);
-    if (!answer) {
-      const [one, other] = [String(first.cells[differs]), String(twin.cells[differs])];
-      const place = { row: sheet.numbers[differs] ?? 0, name, value: excerpt(texts[differs]) };
-      throw refuse(`unclear.${option}`, { ...place, one, other }, option);
-    }
+    if (!answer || answer === 'yearFirst') throw unclear(option, differs, twin);
     return { name, type: first.type, cells: (answer === firstAnswer ? first : twin).cells };
   });
 }

@@ -1,7 +1,7 @@
 import { isExists } from 'date-fns/isExists';
 import { enUS } from 'date-fns/locale/en-US';
 
-export type DateOrder = 'dayFirst' | 'monthFirst';
+export type DateOrder = 'dayFirst' | 'monthFirst' | 'yearFirst';
 
 const TIME =
   /(?:T|,?\s+)(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,](\d+))?)?\s?([ap]m)?\s?(Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)?$/i;
@@ -9,6 +9,7 @@ const YEAR_FIRST = /^(\d{4})[-/.年] ?(\d{1,2})[-/.月] ?(\d{1,2})[日.]?$/;
 // A short year after dots needs two digits throughout, or a version number would be a date.
 const DOTTED = /^(?:(\d{1,2})\. ?(\d{1,2})\. ?(\d{4})|(\d\d)\.(\d\d)\.(\d\d))$/;
 const YEAR_LAST = /^(\d{1,2})[-/](\d{1,2})[-/](\d{4}|\d\d)$/;
+export const SHORT_YEAR_FIRST = /^(\d\d)[-/.](\d\d?)[-/.](\d\d?)(?![\d/.-])/;
 const WEEKDAY = /^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? /i;
 const DAY_THEN_NAME = /^(\d{1,2})(?:st|nd|rd|th|\.)?[- /]?([a-z]{3,9})\.?,?[- /]?(\d{4}|\d\d)$/i;
 const NAME_THEN_DAY = /^([a-z]{3,9})\.?[- /](\d{1,2})(?:st|nd|rd|th)?,?[- /](\d{4}|\d\d)$/i;
@@ -26,6 +27,7 @@ function monthOf(name = ''): number | undefined {
 function partsOf(text: string, order: DateOrder): (string | number | undefined)[] {
   const yearFirst = YEAR_FIRST.exec(text);
   if (yearFirst) return yearFirst.slice(1);
+  if (order === 'yearFirst') return SHORT_YEAR_FIRST.exec(text)?.[0] === text ? text.split(/\D/) : [];
   const dotted = DOTTED.exec(text);
   if (dotted) return dotted.slice(1).filter(Boolean).reverse();
   const [, a, b, year] = YEAR_LAST.exec(text) ?? [];
