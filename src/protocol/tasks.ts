@@ -99,6 +99,8 @@ export const SideMessage = z.object({
 });
 export type SideMessage = z.infer<typeof SideMessage>;
 
+const TraceStep = GraphNode.pick({ text: true, withdrawn: true, warning: true }).extend({ step: z.number() });
+
 const setUp = {
   cwd: filledText(4096),
   profile: Id.optional(),
@@ -142,7 +144,7 @@ export const taskActions = {
   'workers.list': action({ taskId: Id, ...paging }, pageOf(Worker)),
   'workers.get': action(worker, Worker),
   'workers.output': action({ ...worker, ...paging }, pageOf(GraphNode)),
-  'workers.trace': action({ ...worker, ...paging }, pageOf(z.object({ step: z.number(), text: z.string() }))),
+  'workers.trace': action({ ...worker, ...paging }, pageOf(TraceStep)),
   'workers.stop': action(worker, Worker),
   'workers.pause': action(worker, Worker),
   'workers.resume': action(worker, Worker),

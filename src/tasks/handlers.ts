@@ -11,7 +11,7 @@ import { exportTask, reportOn } from './export';
 import { getWorker, graphOf, type WorkerRow } from './graph';
 import { importTask } from './import';
 import { pictureOf } from './picture';
-import { present, presentWorker, WHOLE } from './present';
+import { markOf, present, presentWorker, WHOLE } from './present';
 import { neighbours, ofKind, selectNodes, traceOf } from './queries';
 import { runReadTool } from './read-tools';
 import { settleJobs } from './settle';
@@ -105,13 +105,15 @@ export function taskHandlers(
       );
     },
 
-    'workers.trace': (input) =>
-      toPage(
-        traceOf(read, workerAt(input), input),
+    'workers.trace'(input) {
+      const worker = workerAt(input);
+      return toPage(
+        traceOf(read, worker, input),
         input.limit,
         ({ step }) => step,
-        (step) => step,
-      ),
+        (step) => ({ ...step, ...markOf(worker) }),
+      );
+    },
 
     'workers.conversation'({ limit, cursor, ...ref }) {
       const rows = read.all<Omit<SideMessage, 'id'> & { seq: number }>(

@@ -155,6 +155,13 @@ describe('deleting a worker’s output', () => {
     assert.match((await task.next('worker')).prompt, /Check x2/);
   });
 
+  it('marks each step that the API lists of a retracted worker’s trace', async () => {
+    const task = await (await setUp()).load('w1>x1 w2>x2');
+    await task.remove('w1', 'retract');
+    const markIn = async (id) => (await task.worker('trace', id)).items[0].withdrawn?.reason;
+    assert.deepEqual([await markIn('w1'), await markIn('w2')], ['Made up', undefined]);
+  });
+
   it('replaces a round that began without the mark, even if that was the last allowed', async () => {
     const { load } = await setUp();
     const task = await load('g1 w1>x1', {}, { limits: { rounds: 1 } });
