@@ -135,7 +135,8 @@ export function restoreRemoval(store: Store, id: string): Promise<Worktree> {
     const removal = getRemoval(store.read, id);
     const worktree = getWorktree(store.read, removal.worktreeId);
     // After a crash in the middle of either step, the folder may be in place already.
-    if (!(await probeWorktree(worktree))) await putBack(store, removal, worktree);
+    const isBack = !existsSync(join(removal.folder, 'files')) && (await probeWorktree(worktree));
+    if (!isBack) await putBack(store, removal, worktree);
 
     const revive = (port: number | null) =>
       store.write((tx) => {

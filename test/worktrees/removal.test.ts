@@ -62,6 +62,17 @@ describe('removing a worktree', () => {
     assert.deepEqual(readdirSync(path), ['mine.txt']);
   });
 
+  it('keeps the saved copy when the user has made another worktree in its place', async () => {
+    const { remove, restore, path, repo } = await closedWith();
+    const removal = await remove();
+    git(repo, 'worktree', 'add', '--detach', path);
+    await assert.rejects(restore(removal), { key: 'removal.occupied' });
+
+    git(repo, 'worktree', 'remove', path);
+    await restore(removal);
+    assert.equal(read(path, '.env'), 'KEY=1');
+  });
+
   it('keeps a branch with commits of its own, and commits that no branch has', async () => {
     const { remove, restore, path, repo, branch, result } = await closedWith((path) => {
       commit(path, { 'a.txt': '' });
