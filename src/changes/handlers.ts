@@ -42,7 +42,9 @@ export function worktreeHandlers(life: Lifecycle, t: Translate): Handlers<typeof
         const worktree = worktreeOf(tx, agentId);
         if (worktree.setup === 'running') throw new MusterError('conflict', 'setup.underWay');
         const { setup } = host.worktrees(getAgent(tx, agentId).baseCwd);
-        if (command === setup) allowSetup(tx, worktree, command);
+        // A failure shows its output and not the command, which may never have been asked about.
+        const isRetry = worktree.setup === 'failed' && command === worktree.setupCommand;
+        if (command === setup && !isRetry) allowSetup(tx, worktree, command);
         planSetup(tx, worktree, setup);
       }),
     'worktrees.skipSetup': ({ agentId }) =>

@@ -115,6 +115,20 @@ describe('a new worktree', () => {
     );
   });
 
+  it('does not take a retry for consent to a command that the card has not shown', async () => {
+    const command = 'touch ran';
+    const { window, call, status } = await setUp(({ repo, folder, worktrees }) => {
+      const lib = makeRepository(join(folder, 'lib'));
+      git(repo, '-c', 'protocol.file.allow=always', 'submodule', 'add', lib, 'lib');
+      commit(repo, {});
+      worktrees.setup = command;
+    });
+    const agent = await window.start();
+    assert.equal((await status(agent)).setup.state, 'failed');
+    await call('worktrees.setUp', { agentId: agent.id, command });
+    assert.equal((await status(agent)).setup.state, 'asking');
+  });
+
   it('has its submodules after a retry, and their commits survive a removal', async () => {
     const { window, call, status, statusWhere, world } = await setUp(({ repo, folder }) => {
       git(
