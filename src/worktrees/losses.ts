@@ -63,14 +63,15 @@ async function findLostFiles(worktree: Worktree): Promise<Loss | undefined> {
   return undefined;
 }
 
-/** The ignored files and folders that an install or a build brings back, and that hold no repository. */
+/** The ignored folders that an install or a build brings back, and that hold no repository. */
 export async function findRebuildable(path: string): Promise<string[]> {
   const { reported, isSource } = await listFiles(path);
   const found: string[] = [];
   for (const file of reported.flatMap((line) => (line.startsWith('!! ') ? [line.slice(3)] : []))) {
     const folder = rebuildableFolderOf(file);
-    if (!folder || isSource(folder) || !existsSync(join(path, file))) continue;
-    if (!file.endsWith('/') || !(await holdsRepository(join(path, file)))) found.push(file);
+    // A `build` folder that is not ignored as a whole may be new source.
+    if (!folder || file !== `${folder}/` || isSource(folder) || !existsSync(join(path, file))) continue;
+    if (!(await holdsRepository(join(path, file)))) found.push(file);
   }
   return found;
 }

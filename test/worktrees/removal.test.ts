@@ -45,6 +45,14 @@ describe('removing a worktree', () => {
     assert.equal(git(join(path, 'web/node_modules/patched'), 'log', '--format=%s'), 'Start');
   });
 
+  it('saves an ignored file in a new folder that only has the name of a build folder', async () => {
+    const { remove, restore, path } = await closedWith((path) =>
+      write(path, { 'tools/build/run.sh': '', 'tools/build/.env': 'KEY=2' }),
+    );
+    await restore(await remove());
+    assert.equal(read(path, 'tools/build/.env'), 'KEY=2');
+  });
+
   it('removes nothing if saving fails', async () => {
     const { remove, world, path, window, agent, repo } = await closedWith();
     write(world.home, { removals: 'not a folder' });
