@@ -11,7 +11,7 @@ import type { Store } from '../storage/store';
 import type { Reader, Transaction } from '../storage/transaction';
 import { commitTree } from '../worktrees/commits';
 import { git, resolveCommit } from '../worktrees/git';
-import type { Snapshot } from '../worktrees/snapshot';
+import { type Snapshot, takeSnapshot } from '../worktrees/snapshot';
 import type { Place } from './places';
 
 export type CheckpointRow = Pick<Checkpoint, 'id' | 'turnId' | 'kind' | 'error' | 'createdAt'> & {
@@ -95,6 +95,14 @@ export async function keepForUndo(
   const rows = await pinSnapshot(place, current, [{ agentId, turnId: null, kind: 'undo' }]);
   await store.write((tx) => insertCheckpoints(tx, rows));
   return rows[0]?.id ?? '';
+}
+
+/** Keeps the files as Muster has left them, since a rebuild starts from the last checkpoint. */
+export async function keepOutcome(store: Store, place: Place, agentId: string): Promise<void> {
+  const rows = await pinSnapshot(place, await takeSnapshot(place), [
+    { agentId, turnId: null, kind: 'after' },
+  ]);
+  await store.write((tx) => insertCheckpoints(tx, rows));
 }
 
 /** An agent keeps its last 200 checkpoints for 30 days, and its very last for good. */

@@ -18,7 +18,7 @@ import { findRemote, push } from '../worktrees/push';
 import { findWorktree, type Worktree } from '../worktrees/records';
 import { takeSnapshot } from '../worktrees/snapshot';
 import { compareWithBase, readWork } from '../worktrees/work';
-import { keepForUndo } from './checkpoints';
+import { keepForUndo, keepOutcome } from './checkpoints';
 import { recheckTeam, recordWork, survey } from './collisions';
 import { placeAt } from './places';
 import { holdingTurns } from './undo';
@@ -127,7 +127,10 @@ export function update(life: Lifecycle, owner: Owner): Promise<string> {
     const place = placeAt(worktree);
     if (owner.agentId !== undefined)
       await keepForUndo(life.store, place, owner.agentId, await takeSnapshot(place));
-    return updateFromBase(worktree, work, message);
+    const commit = await updateFromBase(worktree, work, message);
+    if (owner.agentId !== undefined)
+      await keepOutcome(life.store, place, owner.agentId).catch(life.host.log.error);
+    return commit;
   });
 }
 

@@ -15,7 +15,14 @@ import { conflictIn } from '../worktrees/merge';
 import { shownPath } from '../worktrees/raw-paths';
 import { planRewind, type Rewind, reverse, rewind } from '../worktrees/rewind';
 import { type Snapshot, takeSnapshot } from '../worktrees/snapshot';
-import { type CheckpointRow, checkpointAt, getCheckpoint, keepForUndo, snapshotOf } from './checkpoints';
+import {
+  type CheckpointRow,
+  checkpointAt,
+  getCheckpoint,
+  keepForUndo,
+  keepOutcome,
+  snapshotOf,
+} from './checkpoints';
 import { agentsIn, type Place, placeOf, requireAtRest } from './places';
 import { checkpointTurns, checkpointTurnsIn, holdQueued } from './turn-checkpoints';
 
@@ -83,7 +90,9 @@ export function restoreCheckpoint(life: Lifecycle, t: Translate, checkpoint: Che
   return withFiles(life, t, checkpoint, async (place, current) => {
     const plan = await planRewind(place, current, snapshotOf(checkpoint));
     const undoId = await keepForUndo(life.store, place, checkpoint.agentId, current);
-    return { undoId, leftAlone: await rewind(place, plan) };
+    const leftAlone = await rewind(place, plan);
+    await keepOutcome(life.store, place, checkpoint.agentId).catch(life.host.log.error);
+    return { undoId, leftAlone };
   });
 }
 
@@ -155,5 +164,6 @@ export async function retractTurn(life: Lifecycle, t: Translate, id: string, rea
     await keepForUndo(store, place, turn.agentId, current);
     await rewind(place, plan);
     await withdraw(true);
+    await keepOutcome(store, place, turn.agentId).catch(life.host.log.error);
   });
 }

@@ -120,6 +120,23 @@ describe('a checkpoint', () => {
     await until(() => refs() === after.id, refs);
   });
 
+  it('rebuilds a worktree without what was restored away', async () => {
+    const { agent, path, turn, call, window } = await withAgent();
+    async function rebuilt() {
+      const { cwd } = await window.get(agent);
+      await window.close(agent);
+      rmSync(cwd, { recursive: true });
+      await window.reopen(agent);
+      const back = await call('worktrees.rebuild', { agentId: agent.id });
+      await window.reach(agent, { status: 'idle', cwd: back.path });
+      return back.path;
+    }
+    const { after } = await turn(agent, () => write(path, { 'a.txt': 'good' }));
+    await turn(agent, () => write(path, { 'a.txt': 'bad' }));
+    await call('checkpoints.restore', { id: after.id });
+    assert.equal(read(await rebuilt(), 'a.txt'), 'good');
+  });
+
   it('rebuilds a worktree that has gone, and never goes to the user’s checkout', async () => {
     const { agent, path, turn, call, window, repo } = await withAgent();
     const { after } = await turn(agent, () => {

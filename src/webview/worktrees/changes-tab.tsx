@@ -38,7 +38,9 @@ export function Changes({ agent: { id: agentId, worktree }, at, onMove }: TabPro
               <li key={checkpoint.id}>
                 <div class="line wide-gap">
                   <span class="grow clipped">
-                    {t(`checkpointKind.${checkpoint.kind}`)}{' '}
+                    {checkpoint.kind === 'after' && !checkpoint.turnId
+                      ? t('checkpoint.outcome')
+                      : t(`checkpointKind.${checkpoint.kind}`)}{' '}
                     {checkpoint.turnId && (
                       <q class="muted" dir="auto">
                         {checkpoint.prompt || t('turn.typed')}
