@@ -65,7 +65,8 @@ export function createKeeper(life: Lifecycle, t: Translate) {
         const env = { ...host.env, [FAMILY_VARIABLE]: run.id };
         if (latest.setup === 'due') await runSetup(store, latest, env, controller.signal);
       } catch (error) {
-        await failSetup(store, id, error);
+        // A setup that was skipped must not hold the prompts back again.
+        if (findWorktree(store.read, id)?.setup !== 'done') await failSetup(store, id, error);
       } finally {
         setups.delete(id);
         release();

@@ -9,7 +9,7 @@ import type { Store } from '../storage/store';
 import type { Transaction } from '../storage/transaction';
 import { furnish } from './furnish';
 import { portVariables, rangeOf } from './ports';
-import type { Worktree } from './records';
+import { getWorktree, type Worktree } from './records';
 
 /** The settings `muster.worktrees.*`, as they apply to one folder. */
 export type WorktreeSettings = { spare: boolean; setup: string };
@@ -54,6 +54,7 @@ export async function runSetup(store: Store, worktree: Worktree, env: Environmen
   await record('running');
   await furnish(worktree);
   if (!setupCommand) return void (await record('done'));
+  if (getWorktree(store.read, id).setup === 'done') return;
 
   const child = spawn(setupCommand, {
     cwd: path,

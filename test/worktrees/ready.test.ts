@@ -1,5 +1,7 @@
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import { chmodSync, existsSync, readdirSync, statSync } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { withStore } from '../../bench/seed';
@@ -75,6 +77,31 @@ describe('a new worktree', () => {
       assert.ok(await identify(pid));
       await end(call, agent.id);
       await until(async () => !(await identify(pid)));
+    });
+  }
+
+  for (const outcome of ['succeeds', 'fails']) {
+    it(`stays skipped when the step before its command then ${outcome}`, async () => {
+      const command = 'touch ran';
+      const { window, call, statusWhere, world, repo } = await setUp(({ worktrees }) => {
+        worktrees.setup = command;
+      });
+      const agent = await window.start();
+      // git waits at this pipe until it is opened for writing.
+      const pipe = join(repo, '.worktreeinclude');
+      execFileSync('mkfifo', [pipe]);
+      if (outcome === 'fails') {
+        write(agent.cwd, { '.gitmodules': '[broken' });
+        git(agent.cwd, 'update-index', '--add', '--cacheinfo', `160000,${'1'.repeat(40)},lib`);
+      }
+      await call('worktrees.setUp', { agentId: agent.id, command });
+      await statusWhere(agent, ({ setup }) => setup.state === 'running');
+      await call('worktrees.skipSetup', { agentId: agent.id });
+      await writeFile(pipe, '');
+
+      const next = await world.reload(window);
+      assert.equal((await next.call('worktrees.get', { agentId: agent.id })).setup.state, 'done');
+      assert.equal(existsSync(join(agent.cwd, 'ran')), false);
     });
   }
 
