@@ -12,8 +12,8 @@ import { tellOfWithdrawal } from '../work/withdrawals';
 import { changesBetween } from '../worktrees/changes';
 import { withFolderLock } from '../worktrees/locks';
 import { conflictIn } from '../worktrees/merge';
-import { shownPath } from '../worktrees/raw-paths';
-import { planRewind, type Rewind, reverse, rewind } from '../worktrees/rewind';
+import { shownPath, statOf } from '../worktrees/raw-paths';
+import { isIgnoreFile, planRewind, type Rewind, reverse, rewind } from '../worktrees/rewind';
 import { type Snapshot, takeSnapshot } from '../worktrees/snapshot';
 import {
   type CheckpointRow,
@@ -124,7 +124,14 @@ async function planRetraction(place: Place, current: Snapshot, { from, to, befor
   const { tree, clean, conflicts } = await reverse(place, current, from, to);
   const plan = await planRewind(place, current, { tree, skipped: snapshotOf(before).skipped });
   // A file that the turn made too large to save would be taken for one that it deleted.
-  const blocked = plan.leftAlone.map(shownPath).filter((file) => !snapshotOf(after).skipped.includes(file));
+  const unsaved = plan.leftAlone.filter((file) => !snapshotOf(after).skipped.includes(shownPath(file)));
+  // So would one that it made ignored.
+  const changesRules = plan.changes.some(({ path }) => isIgnoreFile(path));
+  const blocked: string[] = [];
+  for (const file of unsaved) {
+    const stats = changesRules ? await statOf(place.root, file) : undefined;
+    if (!stats || stats.isDirectory()) blocked.push(shownPath(file));
+  }
   const named = clean ? blocked : conflicts;
   return { plan, possible: clean && blocked.length === 0, conflicts: named };
 }

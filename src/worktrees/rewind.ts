@@ -42,6 +42,8 @@ export async function reverse(checkout: Checkout, current: Snapshot, before: str
   return { tree, clean, conflicts: conflicts.map(shownPath) };
 }
 
+export const isIgnoreFile = (path: string) => /(^|\/)\.gitignore$/.test(path);
+
 /** Carries a plan out, and returns the files that it left alone. */
 export async function rewind(checkout: Checkout, { tree, changes, leftAlone }: Rewind): Promise<string[]> {
   await rm(join(checkout.shadow, 'target.lock'), { force: true });
@@ -49,8 +51,7 @@ export async function rewind(checkout: Checkout, { tree, changes, leftAlone }: R
 
   // A file that the target ignores is missing from it for that reason alone, so the rules go back first.
   const isRule = ({ path, status }: Change) =>
-    /(^|\/)\.gitignore$/.test(path) &&
-    (status !== 'added' || !foldersOf(path).some((each) => changed.has(each)));
+    isIgnoreFile(path) && (status !== 'added' || !foldersOf(path).some((each) => changed.has(each)));
   const changed = new Set(changes.map(({ path }) => path));
   await apply(checkout, changes.filter(isRule));
 

@@ -180,6 +180,14 @@ describe('retracting a turn', () => {
     assert.match(read(agent.home, 'instructions.md'), /Wrong API/);
   });
 
+  it('takes a file that it made ignored for no conflict', async () => {
+    const { agent, path, turn, call } = await withAgent();
+    write(path, { 'debug.log': 'mine' });
+    const { id } = await turn(agent, () => write(path, { '.gitignore': '*.log\n', 'a.txt': 'bad' }));
+    await call('turns.retract', { id, reason: 'Wrong API' });
+    assert.deepEqual([read(path, 'a.txt'), read(path, 'debug.log')], [lines(), 'mine']);
+  });
+
   it('changes nothing, and names the conflict, when later work builds on it', async () => {
     const { agent, path, turn, call, window } = await withAgent();
     const { id } = await turn(agent, () => write(path, { 'a.txt': lines({ 2: 'bad' }), 'bad.txt': '' }));
