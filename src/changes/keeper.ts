@@ -14,7 +14,13 @@ import { checkoutAt } from '../worktrees/snapshot';
 import { discardSpare, prepareSpare, type Spare } from '../worktrees/spare';
 import { pruneCheckpoints } from './checkpoints';
 import { survey, workRef } from './collisions';
-import { agentsDueCheckpoint, checkpointStart, checkpointTurns } from './turn-checkpoints';
+import {
+  agentsDueCheckpoint,
+  agentsWithStaleCheckpoint,
+  checkpointStart,
+  checkpointTurns,
+  holdQueued,
+} from './turn-checkpoints';
 
 const SPARE_LIFE_MS = 7 * 24 * 60 * 60_000;
 
@@ -107,6 +113,9 @@ export function createKeeper(life: Lifecycle, t: Translate) {
 
   function sync(): void {
     if (stopped) return;
+    for (const id of agentsWithStaleCheckpoint(store.read)) {
+      once(`hold ${id}`, () => store.write((tx) => holdQueued(tx, id)));
+    }
     for (const { id, ended } of agentsDueCheckpoint(store.read)) {
       once(`checkpoint ${id}`, () => urgent(checkpoint, id, ended.length > 0));
     }

@@ -51,6 +51,18 @@ export function agentsDueCheckpoint(reader: Reader) {
   return [...ids].map((id) => ({ id, ...findDue(reader, id) })).filter(isAny);
 }
 
+/** The agents with a prompt that got its checkpoint and then did not go, so that the files may change before it does. */
+export function agentsWithStaleCheckpoint(reader: Reader): string[] {
+  const marked = reader.all<{ id: string; agentId: string }>(
+    "SELECT id, agentId FROM turns INDEXED BY turns_between_checkpoints WHERE snapshot = 'before' AND state = 'queued'",
+  );
+  const isStale = ({ id, agentId }: (typeof marked)[number]) => {
+    const run = liveRunOf(reader, agentId);
+    return !run || nextTurn(reader, run)?.id !== id;
+  };
+  return marked.filter(isStale).map(({ agentId }) => agentId);
+}
+
 /** Makes each queued turn wait for a new checkpoint. */
 export function holdQueued(tx: Transaction, agentId: string): void {
   tx.run(

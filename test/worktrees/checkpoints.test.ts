@@ -24,6 +24,29 @@ describe('a checkpoint', () => {
     assert.equal(second.changedFiles, 1);
   });
 
+  it('is taken again for a prompt that did not go out after it', async () => {
+    const { agent, repo, window, call, world } = await withAgent({ isolate: false });
+    await window.ask(agent, 'first');
+    const list = async () => (await call('checkpoints.list', { agentId: agent.id })).items;
+    await until(async () => (await list()).some(({ kind }) => kind === 'after'));
+
+    const [held, freed] = ['held', 'freed'].map((name) => join(world.folder, name));
+    const hook = `#!/bin/sh\ntouch ${held}\nwhile [ -e ${held} -a ! -e ${freed} ]; do sleep 0.05; done\n`;
+    write(repo, { '.git/hooks/reference-transaction': hook });
+    chmodSync(join(repo, '.git/hooks/reference-transaction'), 0o755);
+    const { id } = await window.send(agent, 'second');
+    await until(() => existsSync(held));
+    await window.close(agent);
+    write(world.folder, { freed: '' });
+    await until(async () => (await list()).some(({ turnId }) => turnId === id));
+
+    write(repo, { 'mine.txt': '' });
+    await window.reopen(agent);
+    await window.reach(agent, { status: 'idle' });
+    await window.ask(agent, 'third');
+    assert.deepEqual((await call('turns.diff', { id })).changes, []);
+  });
+
   it('is taken while the agent’s own git holds the index, and is not pushed', async () => {
     const { agent, path, turn, repo, world, statusWhere } = await withAgent();
     write(git(path, 'rev-parse', '--absolute-git-dir'), { 'index.lock': '' });
