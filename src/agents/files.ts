@@ -7,7 +7,7 @@ import { type AgentFile, FILE_LIMIT_MB } from '../protocol/belongings';
 import { asMusterError, MusterError } from '../protocol/errors';
 import { getAgent, getAgentToChange } from '../records/agents';
 import { now } from '../records/requests';
-import { toPage } from '../storage/paging';
+import { toPageBySeq } from '../storage/paging';
 import type { Reader } from '../storage/transaction';
 import { filesFolder } from './home';
 import type { Lifecycle } from './host';
@@ -95,10 +95,5 @@ export function listFiles(
     Number(cursor ?? 0),
     limit + 1,
   );
-  return toPage(
-    rows,
-    limit,
-    (row) => row.seq,
-    ({ seq, ...file }) => file,
-  );
+  return toPageBySeq(rows, limit, ({ seq, ...file }) => file);
 }

@@ -5,7 +5,7 @@ import { findProvider } from '../providers';
 import { resolveProfile } from '../providers/profiles';
 import { getAgent } from '../records/agents';
 import { liveRunOf } from '../records/runs';
-import { openTurns } from '../records/turns';
+import { requireAtRest } from '../work/rest';
 import { renameBranch } from '../worktrees/branches';
 import { probeWorktree } from '../worktrees/probe';
 import { findWorktree } from '../worktrees/records';
@@ -71,20 +71,17 @@ export async function isolateAgent(life: Lifecycle, id: string, give = giveWorkt
   if (!repository) throw new MusterError('git-failed', 'git.notRepository', { folder: agent.baseCwd });
 
   await store.write((tx) => {
-    const run = liveRunOf(tx, id);
-    const blockers = openTurns(tx, id).map((turn) => ({
-      kind: 'turn',
-      id: turn.id,
-      label: turn.text.slice(0, 80),
-    }));
-    if (blockers.length > 0 || run?.status === 'working') {
-      throw new MusterError('blocked', 'agent.busy', { name: agent.name }, { blockers });
-    }
+    requireAtRest(tx, agent);
+    if (liveRunOf(tx, id)?.status === 'working')
+      throw new MusterError('blocked', 'agent.busy', { name: agent.name }, { blockers: [] });
     // No queued turn may start in the old folder while the new one is made.
     tx.update('agents', id, { queueHeld: true });
   });
 
-  await give(life, agent, repository);
+  await give(life, agent, repository).catch(async (error) => {
+    await store.write((tx) => tx.update('agents', id, { queueHeld: agent.queueHeld }));
+    throw error;
+  });
   await endRun(life, id, 'restart');
   if (agent.state === 'active') await followRecipe(life, id, false);
   // A queue that was held for want of a worktree can go on.

@@ -6,7 +6,7 @@ import type { Checkpoint } from '../protocol/worktrees';
 import { getAgent } from '../records/agents';
 import { now } from '../records/requests';
 import { findTurn } from '../records/turns';
-import { bySeq, toPage } from '../storage/paging';
+import { bySeq, toPageBySeq } from '../storage/paging';
 import type { Store } from '../storage/store';
 import type { Reader, Transaction } from '../storage/transaction';
 import { commitTree } from '../worktrees/commits';
@@ -146,10 +146,5 @@ export function listCheckpoints(
     from,
     limit + 1,
   );
-  return toPage(
-    rows,
-    limit,
-    (row) => row.seq,
-    (row) => presentCheckpoint(reader, row),
-  );
+  return toPageBySeq(rows, limit, (row) => presentCheckpoint(reader, row));
 }

@@ -2,7 +2,7 @@ import pLimit from 'p-limit';
 import type { Page, Paging } from '../protocol/action';
 import type { WorktreeStatus } from '../protocol/worktrees';
 import { getAgent } from '../records/agents';
-import { toPage } from '../storage/paging';
+import { toPageBySeq } from '../storage/paging';
 import type { Store } from '../storage/store';
 import type { Reader } from '../storage/transaction';
 import { shortName } from '../worktrees/branches';
@@ -109,12 +109,10 @@ export function listCollisions(
     Number(cursor ?? 0),
     limit + 1,
   );
-  return toPage(
-    rows,
-    limit,
-    (row) => row.seq,
-    (row) => ({ agentIds: [row.oneId, row.otherId], files: JSON.parse(row.files) }),
-  );
+  return toPageBySeq(rows, limit, (row) => ({
+    agentIds: [row.oneId, row.otherId],
+    files: JSON.parse(row.files),
+  }));
 }
 
 export function statusOf(reader: Reader, agentId: string): WorktreeStatus | null {

@@ -2,11 +2,9 @@ import { realpath } from 'node:fs/promises';
 import { sep } from 'node:path';
 import { workspaceFolder } from '../agents/home';
 import type { Lifecycle } from '../agents/host';
-import { MusterError } from '../protocol/errors';
 import type { AgentRow } from '../records/agents';
 import { liveJobs } from '../records/jobs';
 import { liveRunOf } from '../records/runs';
-import { openTurns } from '../records/turns';
 import type { Reader } from '../storage/transaction';
 import { probeWorktree } from '../worktrees/probe';
 import { findWorktree, type Worktree } from '../worktrees/records';
@@ -53,14 +51,4 @@ export function usersOf(reader: Reader, root: string) {
     ...agents.map(({ id, name }) => ({ kind: 'process', id, label: name })),
     ...jobs.map(({ id, prompt }) => ({ kind: 'job', id, label: prompt.slice(0, 80) })),
   ];
-}
-
-/** Files must not change under a turn. */
-export function requireAtRest(reader: Reader, { id, name }: AgentRow): void {
-  const blockers = openTurns(reader, id).map((turn) => ({
-    kind: 'turn',
-    id: turn.id,
-    label: turn.text.slice(0, 80),
-  }));
-  if (blockers.length > 0) throw new MusterError('blocked', 'agent.busy', { name }, { blockers });
 }

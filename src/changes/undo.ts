@@ -8,6 +8,7 @@ import { getAgent } from '../records/agents';
 import { now } from '../records/requests';
 import { getTurn, type TurnRow } from '../records/turns';
 import type { Reader } from '../storage/transaction';
+import { requireAtRest } from '../work/rest';
 import { tellOfWithdrawal } from '../work/withdrawals';
 import { changesBetween } from '../worktrees/changes';
 import { withFolderLock } from '../worktrees/locks';
@@ -23,7 +24,7 @@ import {
   keepOutcome,
   snapshotOf,
 } from './checkpoints';
-import { agentsIn, type Place, placeOf, requireAtRest } from './places';
+import { agentsIn, type Place, placeOf } from './places';
 import { checkpointTurns, checkpointTurnsIn, holdQueued } from './turn-checkpoints';
 
 type Step<Result> = (place: Place, current: Snapshot) => Promise<Result>;

@@ -9,7 +9,7 @@ import { isJobLive, type JobEntry, type jobActions } from '../protocol/jobs';
 import { nameFromPrompt } from '../protocol/naming';
 import { getAgent } from '../records/agents';
 import { getJob, type JobRow, presentJob, readJob } from '../records/jobs';
-import { bySeq, toPage } from '../storage/paging';
+import { bySeq, toPageBySeq } from '../storage/paging';
 import { writeChained } from '../team/notifications';
 import { listChanges } from '../worktrees/changes';
 import { findWorktree } from '../worktrees/records';
@@ -46,12 +46,7 @@ export function jobHandlers(life: Lifecycle): Handlers<typeof jobActions> {
         from,
         limit + 1,
       );
-      return toPage(
-        rows,
-        limit,
-        (row) => row.seq,
-        (row) => presentJob(store.read, row),
-      );
+      return toPageBySeq(rows, limit, (row) => presentJob(store.read, row));
     },
 
     'jobs.history'({ id, limit, cursor }) {
@@ -61,12 +56,7 @@ export function jobHandlers(life: Lifecycle): Handlers<typeof jobActions> {
         Number(cursor ?? 0),
         limit + 1,
       );
-      return toPage(
-        rows,
-        limit,
-        (row) => row.seq,
-        ({ seq, ...entry }) => entry,
-      );
+      return toPageBySeq(rows, limit, ({ seq, ...entry }) => entry);
     },
   };
 }

@@ -1,5 +1,5 @@
 import type { Page, Paging } from '../protocol/action';
-import { bySeq, toPage } from '../storage/paging';
+import { bySeq, toPageBySeq } from '../storage/paging';
 import type { Reader } from '../storage/transaction';
 import { getAgent } from './agents';
 
@@ -15,5 +15,5 @@ export function ownedPage<Row extends { seq: number }, Item>(
   const { range, from } = bySeq(newestFirst, cursor);
   const sql = `SELECT * FROM ${table} WHERE agentId = ? AND ${range} LIMIT ?`;
   const rows = reader.all<Row>(sql, getAgent(reader, agentId).id, from, limit + 1);
-  return toPage(rows, limit, (row) => row.seq, present);
+  return toPageBySeq(rows, limit, present);
 }

@@ -17,3 +17,10 @@ export function bySeq(newestFirst: boolean, cursor: string | null | undefined) {
     ? { range: 'seq < ? ORDER BY seq DESC', from: Number(cursor ?? Number.MAX_SAFE_INTEGER) }
     : { range: 'seq > ? ORDER BY seq', from: Number(cursor ?? 0) };
 }
+
+/** The same, for rows that are in the order of their `seq`. */
+export const toPageBySeq = <Row extends { seq: number }, Item>(
+  rows: Row[],
+  limit: number,
+  present: (row: Row) => Item,
+) => toPage(rows, limit, (row) => row.seq, present);

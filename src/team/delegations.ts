@@ -5,7 +5,7 @@ import type { Delegation } from '../protocol/team';
 import { getAgent, getUnfencedAgent } from '../records/agents';
 import { fingerprint, isRepeat, now } from '../records/requests';
 import { openTurns } from '../records/turns';
-import { bySeq, toPage } from '../storage/paging';
+import { bySeq, toPageBySeq } from '../storage/paging';
 import type { Reader, Transaction } from '../storage/transaction';
 import { requirePromptable, stopTurn } from '../work/turns';
 import { type Letter, post } from './messages';
@@ -96,5 +96,5 @@ export function listDelegations(
     from,
     limit + 1,
   );
-  return toPage(rows, limit, (row) => row.seq, present);
+  return toPageBySeq(rows, limit, present);
 }

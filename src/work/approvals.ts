@@ -5,7 +5,7 @@ import { MusterError } from '../protocol/errors';
 import type { Orders, RunEvent } from '../protocol/events';
 import type { Flag } from '../records/agents';
 import { now, storable } from '../records/requests';
-import { toPage } from '../storage/paging';
+import { toPageBySeq } from '../storage/paging';
 import type { Reader, Transaction } from '../storage/transaction';
 
 type ApprovalRow = {
@@ -96,5 +96,5 @@ export function listApprovals(
     agentId ?? null,
     limit + 1,
   );
-  return toPage(rows, limit, (row) => row.seq, present);
+  return toPageBySeq(rows, limit, present);
 }

@@ -2,7 +2,7 @@ import type { Page, Paging } from '../protocol/action';
 import type { SearchHit } from '../protocol/team';
 import type { TurnRow } from '../records/turns';
 import { fold, isUnspaced, wordsOf } from '../records/words';
-import { toPage } from '../storage/paging';
+import { toPageBySeq } from '../storage/paging';
 import type { Reader, Transaction } from '../storage/transaction';
 
 const BEFORE_MATCH = 30;
@@ -35,20 +35,15 @@ export function searchTurns(
     limit + 1,
   );
 
-  return toPage(
-    rows,
-    limit,
-    (row) => row.seq,
-    (row) => ({
-      turnId: row.id,
-      agentId: row.agentId,
-      agentName: row.agentName,
-      archived: row.agentState === 'archived',
-      excerpt: excerptOf(`${row.text} ${row.reply ?? ''}`, words[0] ?? ''),
-      createdAt: row.createdAt,
-      at: String(row.seq + 1),
-    }),
-  );
+  return toPageBySeq(rows, limit, (row) => ({
+    turnId: row.id,
+    agentId: row.agentId,
+    agentName: row.agentName,
+    archived: row.agentState === 'archived',
+    excerpt: excerptOf(`${row.text} ${row.reply ?? ''}`, words[0] ?? ''),
+    createdAt: row.createdAt,
+    at: String(row.seq + 1),
+  }));
 }
 
 /** A lone character of a script without spaces begins its pairs. Other short beginnings match too much to be quick. */

@@ -5,7 +5,7 @@ import type { Turn, turnActions } from '../protocol/turns';
 import { type AgentRow, getAgent } from '../records/agents';
 import { fingerprint, isRepeat } from '../records/requests';
 import { findTurn, getTurn, openTurns, presentTurn, type TurnRow } from '../records/turns';
-import { bySeq, toPage } from '../storage/paging';
+import { bySeq, toPage, toPageBySeq } from '../storage/paging';
 import type { Reader, Transaction } from '../storage/transaction';
 import { queuedTurns, queueTurn } from './queue';
 import { indexTurn } from './search';
@@ -103,5 +103,5 @@ export function listTurns(
     from,
     limit + 1,
   );
-  return toPage(rows, limit, (row) => row.seq, presentTurn);
+  return toPageBySeq(rows, limit, presentTurn);
 }

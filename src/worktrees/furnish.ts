@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
-import { cp, lstat, readdir, readFile } from 'node:fs/promises';
+import { cp, lstat, readdir, readFile, rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
+import { MusterError } from '../protocol/errors';
 import { asInput, entries, git, gitFailure, tryGit } from './git';
 import { isBlocked, rawPath } from './raw-paths';
 import type { Worktree } from './records';
@@ -23,15 +24,28 @@ async function copyIncluded(source: string, path: string): Promise<void> {
   ]);
   if (!named) return;
 
-  // The prefix keeps a name that begins with a colon from being read as a pattern.
-  const input = asInput(entries(named).map((file) => `./${file}`));
-  const ignored = await tryGit(source, ['check-ignore', '-z', '--stdin'], { input });
-  if (ignored.code > 1) throw gitFailure(ignored);
-
-  for (const file of entries(ignored.stdout).map((name) => name.slice(2))) {
+  const copied: string[] = [];
+  for (const file of await ignoredAmong(source, entries(named))) {
     if (await isBlocked(path, rawPath(file), new Set())) continue;
     await cp(join(source, file), join(path, file), { recursive: true, verbatimSymlinks: true, force: false });
+    copied.push(file);
   }
+
+  // These are often secrets. Where the rule that ignores one is not committed, a merge or a push would take it along.
+  const ignored = new Set(await ignoredAmong(path, copied));
+  const exposed = copied.filter((file) => !ignored.has(file));
+  for (const file of exposed) await rm(join(path, file), { recursive: true });
+  if (exposed.length > 0)
+    throw new MusterError('git-failed', 'setup.notIgnored', { files: exposed.slice(0, 5).join(', ') });
+}
+
+async function ignoredAmong(root: string, files: string[]): Promise<string[]> {
+  if (files.length === 0) return [];
+  // The prefix keeps a name that begins with a colon from being read as a pattern.
+  const input = asInput(files.map((file) => `./${file}`));
+  const ignored = await tryGit(root, ['check-ignore', '-z', '--stdin'], { input });
+  if (ignored.code > 1) throw gitFailure(ignored);
+  return entries(ignored.stdout).map((name) => name.slice(2));
 }
 
 /** Whether an ignored file or folder is still just what could be copied in again. */

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
-import { join } from 'node:path';
+import { copyFile, mkdir, mkdtemp, rm } from 'node:fs/promises';
+import { join, posix } from 'node:path';
 import { type MessageKey, MusterError } from '../protocol/errors';
 import { checkoutOf, shortName } from './branches';
 import { changesBetween } from './changes';
@@ -131,12 +131,23 @@ async function fastForward(root: string, from: string, to: string): Promise<void
         input: asInput(some.map(({ path }) => path)),
       });
 
+    // The user may have saved one of them while git worked, so none is put back without a copy.
+    const folder = await mkdtemp(join(await git(root, ['rev-parse', '--absolute-git-dir']), 'muster-merge-'));
+    for (const { path } of touched) {
+      if (!(await statOf(root, path))?.isFile()) continue;
+      await mkdir(onDisk(folder, posix.dirname(path)), { recursive: true });
+      await copyFile(onDisk(root, path), onDisk(folder, path));
+    }
+
     for (const { path } of added) await rm(onDisk(root, path), { force: true }).catch(() => {});
     await onPaths(['reset', '--quiet', from], touched);
     await onPaths(
       ['restore', '--worktree'],
       touched.filter((change) => !added.includes(change)),
     );
+    if (touched.length > 0)
+      throw new MusterError('git-failed', 'merge.rolledBack', { ...gitFailure(result).params, folder });
+    await rm(folder, { recursive: true });
   }
   throw gitFailure(result);
 }

@@ -69,6 +69,16 @@ describe('a merge', () => {
     assert.deepEqual([read(repo, 'a.txt'), git(repo, 'status', '--short')], [lines(), '']);
   });
 
+  it('keeps a copy of a file that the user saved while a failing merge ran', async () => {
+    const { on, repo } = await withWork();
+    write(repo, { '.git/info/attributes': 'new.txt filter=broken\n' });
+    const filter = { clean: 'cat', smudge: `echo saved > ${repo}/a.txt; false`, required: 'true' };
+    for (const [key, value] of Object.entries(filter)) git(repo, 'config', `filter.broken.${key}`, value);
+
+    const { params } = await on('merge').catch((error) => error);
+    assert.equal(read(params.folder, 'a.txt'), 'saved\n');
+  });
+
   const REFUSED = {
     'a conflict': [
       ({ repo }) => commit(repo, { 'a.txt': lines({ 2: 'base' }) }),

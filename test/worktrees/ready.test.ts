@@ -11,6 +11,17 @@ import { toySaw } from '../support/toy';
 import { contentsOf, setUp } from './support';
 
 describe('a new worktree', () => {
+  it('gets no included file that it would commit, and says so', async () => {
+    const { window, status } = await setUp(({ repo }) => {
+      commit(repo, { '.worktreeinclude': 'secret.key\n' });
+      write(repo, { '.gitignore': 'secret.key\n', 'secret.key': 'KEY' });
+    });
+    const agent = await window.start();
+    assert.ok(!existsSync(join(agent.cwd, 'secret.key')));
+    assert.equal((await status(agent)).setup.state, 'failed');
+    assert.match((await status(agent)).setup.output, /secret\.key/);
+  });
+
   it('has .env, dependencies and its own ports before the first prompt, once the command is allowed', async () => {
     const command = 'mkdir node_modules; cat .env > node_modules/saw; echo $PORT >> node_modules/saw';
     const { window, call, status } = await setUp(({ repo, worktrees }) => {
