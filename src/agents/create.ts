@@ -117,7 +117,7 @@ async function choosePlace(request: CreateRequest, workspace: string, windowProj
 }
 
 export async function giveWorktree(
-  { store, host }: Lifecycle,
+  { store, host, t }: Lifecycle,
   { id, name, baseCwd }: AgentRow,
   repository: Repository,
   branch = branchFor(name),
@@ -131,7 +131,7 @@ export async function giveWorktree(
     name,
     branch,
     ...start,
-    setup: host.worktrees(baseCwd).setup,
+    setup: { command: host.worktrees(baseCwd).setup, t },
   });
   await store.write((tx) => {
     tx.update('agents', id, { worktreeId: worktree.id, cwd, worktreeGone: false, awaitsWorktree: false });

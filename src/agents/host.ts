@@ -1,4 +1,5 @@
 import type { Gateway } from '../gateway/gateway';
+import type { Translate } from '../locale/translator';
 import type { CommandLine, Environment } from '../processes/command';
 import type { ProfileSettings } from '../providers/profiles';
 import type { Store } from '../storage/store';
@@ -39,4 +40,10 @@ export interface Host {
 }
 
 /** What the steps of an agent's life work with. */
-export type Lifecycle = { store: Store; host: Host; gateway: Pick<Gateway, 'port'>; windowId: string };
+export type Lifecycle = {
+  store: Store;
+  host: Host;
+  gateway: Pick<Gateway, 'port'>;
+  windowId: string;
+  t: Translate;
+};

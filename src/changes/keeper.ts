@@ -72,7 +72,8 @@ export function createKeeper(life: Lifecycle, t: Translate) {
         if (latest.setup === 'due') await runSetup(store, latest, env, controller.signal);
       } catch (error) {
         // A setup that was skipped must not hold the prompts back again.
-        if (findWorktree(store.read, id)?.setup !== 'done') await failSetup(store, id, error);
+        if (findWorktree(store.read, id)?.setup !== 'done')
+          await failSetup(store, id, describeFailure(t, error).message);
       } finally {
         setups.delete(id);
         release();

@@ -74,7 +74,7 @@ export async function createEngine({ storage, folders, t, onDamage, ...options }
 
   const { windowId, leave } = joinWindows(store);
   const gateway = createGateway(store, callAs, host.assets, t);
-  const life: Lifecycle = { store, host, gateway, windowId };
+  const life: Lifecycle = { store, host, gateway, windowId, t };
   const supervisor = createSupervisor(life, options.terminalsReturnMs);
   const routines = createRoutines(store, t, onError, options.clock);
   const dashboards = createDashboards(life, join(storage, 'datasets'), t);

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { mkdir, realpath } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
+import { describeFailure, type Translate } from '../locale/translator';
 import { MusterError } from '../protocol/errors';
 import { slugOf } from '../protocol/naming';
 import type { Store } from '../storage/store';
@@ -32,7 +33,7 @@ export type WorktreeRequest = Start & {
   name: string;
   branch: string;
   /** An agent's setup command, which may be empty. With it, what cannot be furnished is left for a retry. */
-  setup?: string;
+  setup?: { command: string; t: Translate };
 };
 
 /** Makes a worktree, and returns it with the folder to work in. A failure leaves nothing. */
@@ -80,7 +81,7 @@ export async function createWorktree(
           ownsBranch: !existingBranch,
           createdAt: new Date().toISOString(),
         });
-        if (setup) planSetup(tx, getWorktree(tx, id), setup);
+        if (setup?.command) planSetup(tx, getWorktree(tx, id), setup.command);
         return true;
       }),
     );
@@ -108,7 +109,7 @@ export async function createWorktree(
   try {
     await furnish(worktree).catch((error) => {
       if (setup === undefined) throw error;
-      return failSetup(store, id, error);
+      return failSetup(store, id, describeFailure(setup.t, error).message);
     });
     // The folder that the user had open may hold no tracked file.
     await mkdir(cwd, { recursive: true });

@@ -4,7 +4,6 @@ import { stripVTControlCharacters } from 'node:util';
 import type { Environment } from '../processes/command';
 import { endFamily } from '../processes/family';
 import { identify } from '../processes/table';
-import { MusterError, reasonOf } from '../protocol/errors';
 import type { Store } from '../storage/store';
 import type { Transaction } from '../storage/transaction';
 import { furnish } from './furnish';
@@ -32,8 +31,7 @@ export function allowSetup(tx: Transaction, { commonDir }: Worktree, command: st
 const tail = (output: string) =>
   stripVTControlCharacters(output).replaceAll('\0', '').replace(/\r\n?/g, '\n').trim().slice(-OUTPUT_KEPT);
 
-export function failSetup(store: Store, id: string, error: unknown): Promise<void> {
-  const reason = error instanceof MusterError ? String(error.params.reason ?? error.key) : reasonOf(error);
+export function failSetup(store: Store, id: string, reason: string): Promise<void> {
   return store.write((tx) => tx.update('worktrees', id, { setup: 'failed', setupOutput: tail(reason) }));
 }
 
