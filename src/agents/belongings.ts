@@ -1,5 +1,4 @@
 import { writeFileSync } from 'node:fs';
-import type { Translate } from '../locale/translator';
 import type { Handlers } from '../protocol/action';
 import type { belongingActions } from '../protocol/belongings';
 import { MusterError } from '../protocol/errors';
@@ -18,8 +17,8 @@ function memoryOf(reader: Reader, agentId: string) {
   return { text, revision: fingerprint(text) };
 }
 
-export function belongingHandlers(life: Lifecycle, t: Translate): Handlers<typeof belongingActions> {
-  const { store } = life;
+export function belongingHandlers(life: Lifecycle): Handlers<typeof belongingActions> {
+  const { store, t } = life;
 
   return {
     'soul.get'({ agentId }) {

@@ -1,5 +1,4 @@
 import type { Lifecycle } from '../agents/host';
-import type { Translate } from '../locale/translator';
 import type { Handlers } from '../protocol/action';
 import { MusterError } from '../protocol/errors';
 import type { worktreeActions } from '../protocol/worktrees';
@@ -16,7 +15,7 @@ import { handConflict, merge, pushWork, review, sendComments, update } from './r
 import { clearSafe, findRebuild, listShelf, rebuildWorktree, removeWorktree, restoreWorktree } from './shelf';
 import { diffOfTurn, previewRestore, previewRetraction, restoreCheckpoint, retractTurn } from './undo';
 
-export function worktreeHandlers(life: Lifecycle, t: Translate): Handlers<typeof worktreeActions> {
+export function worktreeHandlers(life: Lifecycle): Handlers<typeof worktreeActions> {
   const { store, host } = life;
   const resurvey = (agentId: string) =>
     survey(store, getAgent(store.read, agentId).worktreeId).catch(host.log.error);
@@ -77,18 +76,18 @@ export function worktreeHandlers(life: Lifecycle, t: Translate): Handlers<typeof
         after: presentCheckpoint(store.read, after),
       };
     },
-    'checkpoints.previewRestore': ({ id }) => previewRestore(life, t, id),
+    'checkpoints.previewRestore': ({ id }) => previewRestore(life, id),
     async 'checkpoints.restore'({ id }) {
       const checkpoint = getCheckpoint(store.read, id);
-      const result = await restoreCheckpoint(life, t, checkpoint);
+      const result = await restoreCheckpoint(life, checkpoint);
       await resurvey(checkpoint.agentId);
       return result;
     },
 
-    'turns.diff': ({ id }) => diffOfTurn(life, t, id),
-    'turns.previewRetract': ({ id }) => previewRetraction(life, t, id),
+    'turns.diff': ({ id }) => diffOfTurn(life, id),
+    'turns.previewRetract': ({ id }) => previewRetraction(life, id),
     async 'turns.retract'({ id, reason }) {
-      await retractTurn(life, t, id, reason);
+      await retractTurn(life, id, reason);
       const turn = getTurn(store.read, id);
       await resurvey(turn.agentId);
       return presentTurn(turn);

@@ -1,7 +1,7 @@
 import { rm } from 'node:fs/promises';
 import pLimit from 'p-limit';
 import type { Lifecycle } from '../agents/host';
-import { describeFailure, type Translate } from '../locale/translator';
+import { describeFailure } from '../locale/translator';
 import { FAMILY_VARIABLE } from '../processes/family';
 import { findAgent } from '../records/agents';
 import { liveRuns, type RunRow } from '../records/runs';
@@ -25,8 +25,8 @@ import {
 const SPARE_LIFE_MS = 7 * 24 * 60 * 60_000;
 
 /** The duty that sets worktrees up, takes checkpoints, finds collisions and keeps the spare. Only commits drive it. */
-export function createKeeper(life: Lifecycle, t: Translate) {
-  const { store, host, windowId } = life;
+export function createKeeper(life: Lifecycle) {
+  const { store, host, windowId, t } = life;
   const tasks = new Map<string, Promise<unknown>>();
   const setups = new Map<string, AbortController>();
   const greeted = new Set<string>();
@@ -47,7 +47,7 @@ export function createKeeper(life: Lifecycle, t: Translate) {
 
   async function checkpoint(agentId: string, sawEnd: boolean): Promise<void> {
     // Another step may get to a turn's end first, and leave the rest undone.
-    if (!(await checkpointTurns(life, t, agentId)) && !sawEnd) return;
+    if (!(await checkpointTurns(life, agentId)) && !sawEnd) return;
     unsurveyed.add(agentId);
     once(`prune ${agentId}`, () => pruneCheckpoints(store, agentId));
   }

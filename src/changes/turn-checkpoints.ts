@@ -1,5 +1,5 @@
 import type { Lifecycle } from '../agents/host';
-import { describeFailure, type Translate } from '../locale/translator';
+import { describeFailure } from '../locale/translator';
 import { findAgent } from '../records/agents';
 import { liveRunOf, liveRuns } from '../records/runs';
 import { findTurn, openTurns, type TurnRow } from '../records/turns';
@@ -79,11 +79,11 @@ function mark(tx: Transaction, agentId: string, { starting, ended }: Due): void 
 }
 
 /** Takes the checkpoints that are due, which lets the next turn go. Says whether a turn had ended. */
-export async function checkpointTurns(life: Lifecycle, t: Translate, agentId: string): Promise<boolean> {
+export async function checkpointTurns(life: Lifecycle, agentId: string): Promise<boolean> {
   const { store } = life;
   const agent = findAgent(store.read, agentId);
   const place = agent && (await placeOf(life, agent).catch(life.host.log.error));
-  if (place) return withFolderLock(store, place.root, () => checkpointTurnsIn(life, t, place, agentId));
+  if (place) return withFolderLock(store, place.root, () => checkpointTurnsIn(life, place, agentId));
 
   await store.write((tx) => mark(tx, agentId, findDue(tx, agentId)));
   return false;
@@ -91,8 +91,7 @@ export async function checkpointTurns(life: Lifecycle, t: Translate, agentId: st
 
 /** The same under the folder's lock. A checkpoint that fails is recorded as such, and holds nothing up. */
 export async function checkpointTurnsIn(
-  { store }: Lifecycle,
-  t: Translate,
+  { store, t }: Lifecycle,
   place: Place,
   agentId: string,
   endedOnly = false,

@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
 import type { Lifecycle } from '../agents/host';
 import { withAgent } from '../agents/lock';
-import type { Translate } from '../locale/translator';
 import { MusterError } from '../protocol/errors';
 import type { Diff, Preview } from '../protocol/worktrees';
 import { getAgent } from '../records/agents';
@@ -30,7 +29,7 @@ import { checkpointTurns, checkpointTurnsIn, holdQueued } from './turn-checkpoin
 type Step<Result> = (place: Place, current: Snapshot) => Promise<Result>;
 
 /** Runs a step on the agent's present files, to which this checkpoint must apply. */
-function withFiles<Result>(life: Lifecycle, t: Translate, checkpoint: CheckpointRow, step: Step<Result>) {
+function withFiles<Result>(life: Lifecycle, checkpoint: CheckpointRow, step: Step<Result>) {
   const { store } = life;
   const { agentId } = checkpoint;
   return withAgent(store, agentId, async () => {
@@ -42,7 +41,7 @@ function withFiles<Result>(life: Lifecycle, t: Translate, checkpoint: Checkpoint
     if (!place || !fits) throw new MusterError('conflict', 'checkpoint.elsewhere');
 
     return withFolderLock(store, place.root, async () => {
-      await checkpointTurnsIn(life, t, place, agentId, true);
+      await checkpointTurnsIn(life, place, agentId, true);
       return holdingTurns(life, place, agentId, async () => step(place, await takeSnapshot(place)));
     });
   });
@@ -75,9 +74,9 @@ function previewOf(reader: Reader, place: Place, agentId: string, { changes, lef
   };
 }
 
-export function previewRestore(life: Lifecycle, t: Translate, id: string): Promise<Preview> {
+export function previewRestore(life: Lifecycle, id: string): Promise<Preview> {
   const checkpoint = getCheckpoint(life.store.read, id);
-  return withFiles(life, t, checkpoint, async (place, current) =>
+  return withFiles(life, checkpoint, async (place, current) =>
     previewOf(
       life.store.read,
       place,
@@ -87,8 +86,8 @@ export function previewRestore(life: Lifecycle, t: Translate, id: string): Promi
   );
 }
 
-export function restoreCheckpoint(life: Lifecycle, t: Translate, checkpoint: CheckpointRow) {
-  return withFiles(life, t, checkpoint, async (place, current) => {
+export function restoreCheckpoint(life: Lifecycle, checkpoint: CheckpointRow) {
+  return withFiles(life, checkpoint, async (place, current) => {
     const plan = await planRewind(place, current, snapshotOf(checkpoint));
     const undoId = await keepForUndo(life.store, place, checkpoint.agentId, current);
     const leftAlone = await rewind(place, plan);
@@ -98,12 +97,12 @@ export function restoreCheckpoint(life: Lifecycle, t: Translate, checkpoint: Che
 }
 
 /** The checkpoints around a turn that has ended, if both were saved. */
-async function aroundTurn(life: Lifecycle, t: Translate, { id, agentId, endedAt, text }: TurnRow) {
+async function aroundTurn(life: Lifecycle, { id, agentId, endedAt, text }: TurnRow) {
   if (endedAt === null) {
     const blockers = [{ kind: 'turn', id, label: text.slice(0, 80) }];
     throw new MusterError('blocked', 'retract.notEnded', {}, { blockers });
   }
-  await checkpointTurns(life, t, agentId);
+  await checkpointTurns(life, agentId);
   const [before, after] = [
     checkpointAt(life.store.read, id, 'before'),
     checkpointAt(life.store.read, id, 'after'),
@@ -113,8 +112,8 @@ async function aroundTurn(life: Lifecycle, t: Translate, { id, agentId, endedAt,
 
 type Around = NonNullable<Awaited<ReturnType<typeof aroundTurn>>>;
 
-export async function diffOfTurn(life: Lifecycle, t: Translate, id: string): Promise<Diff> {
-  const around = await aroundTurn(life, t, getTurn(life.store.read, id));
+export async function diffOfTurn(life: Lifecycle, id: string): Promise<Diff> {
+  const around = await aroundTurn(life, getTurn(life.store.read, id));
   if (!around) throw new MusterError('not-found', 'checkpoint.noneForTurn');
   const { from, to, after } = around;
   const root = existsSync(after.root) ? after.root : after.commonDir;
@@ -137,19 +136,19 @@ async function planRetraction(place: Place, current: Snapshot, { from, to, befor
   return { plan, possible: clean && blocked.length === 0, conflicts: named };
 }
 
-export async function previewRetraction(life: Lifecycle, t: Translate, id: string): Promise<Preview> {
+export async function previewRetraction(life: Lifecycle, id: string): Promise<Preview> {
   const turn = getTurn(life.store.read, id);
-  const around = await aroundTurn(life, t, turn);
+  const around = await aroundTurn(life, turn);
   if (!around || around.from === around.to) return { ...NOTHING, saved: around !== undefined };
 
-  return withFiles(life, t, around.after, async (place, current) => {
+  return withFiles(life, around.after, async (place, current) => {
     const { plan, possible, conflicts } = await planRetraction(place, current, around);
     return possible ? previewOf(life.store.read, place, turn.agentId, plan) : { ...NOTHING, conflicts };
   });
 }
 
 /** Reverses a turn's changes and keeps later ones, or does nothing at all. Retracting again changes nothing. */
-export async function retractTurn(life: Lifecycle, t: Translate, id: string, reason: string): Promise<void> {
+export async function retractTurn(life: Lifecycle, id: string, reason: string): Promise<void> {
   const { store } = life;
   const turn = getTurn(store.read, id);
   if (turn.withdrawnAt) return;
@@ -161,10 +160,10 @@ export async function retractTurn(life: Lifecycle, t: Translate, id: string, rea
       if (getAgent(tx, turn.agentId).acceptsPrompts) tellOfWithdrawal(tx, getTurn(tx, id), reversed);
     });
 
-  const around = await aroundTurn(life, t, turn);
+  const around = await aroundTurn(life, turn);
   if (!around || around.from === around.to) return withdraw(false);
 
-  await withFiles(life, t, around.after, async (place, current) => {
+  await withFiles(life, around.after, async (place, current) => {
     if (getTurn(store.read, id).withdrawnAt) return;
     const { plan, possible, conflicts } = await planRetraction(place, current, around);
     if (!possible) throw conflictIn('retract.conflict', conflicts);

@@ -81,14 +81,14 @@ export async function createEngine({ storage, folders, t, onDamage, ...options }
 
   const handlers: Handlers<Actions> = {
     ...agentHandlers(life, { projects: () => projects, checkProcesses: supervisor.check, t }),
-    ...belongingHandlers(life, t),
+    ...belongingHandlers(life),
     ...turnHandlers(store),
     ...teamHandlers(store, () => projects),
     ...jobHandlers(life),
     ...taskHandlers(life, () => projects, t),
     ...routines.handlers,
     ...dashboards.handlers,
-    ...worktreeHandlers(life, t),
+    ...worktreeHandlers(life),
   };
 
   const observe = createObservers(store, onError);
@@ -96,8 +96,8 @@ export async function createEngine({ storage, folders, t, onDamage, ...options }
     { needsBeat: supervisor.hasWork, beat: supervisor.check, stop: supervisor.idle },
     { sync: createTypist(store, host.terminals, windowId, onError) },
     { stop: keepTranscriptsFresh(store, windowId, onError) },
-    createScheduler(life, t),
-    createTaskDuty(life, t),
+    createScheduler(life),
+    createTaskDuty(life),
     ...routines.duties,
     dashboards.duty,
     {
@@ -105,7 +105,7 @@ export async function createEngine({ storage, folders, t, onDamage, ...options }
       sync: () => observe(gateway.serving),
       stop: () => gateway.close().then(() => observe(false)),
     },
-    createKeeper(life, t),
+    createKeeper(life),
   ];
 
   host.terminals.onOpen(supervisor.terminalOpened);

@@ -1,5 +1,5 @@
 import type { Lifecycle } from '../agents/host';
-import { describeFailure, type Translate } from '../locale/translator';
+import { describeFailure } from '../locale/translator';
 import { findJob, getJob, type JobRow, liveJobs } from '../records/jobs';
 import { isHeld } from '../storage/lock';
 import type { Reader, Transaction } from '../storage/transaction';
@@ -27,8 +27,8 @@ export function claimJob(tx: Transaction, id: string, limit: number): JobRow | u
 }
 
 /** Launches queued jobs, up to the limit across all windows, and records how launches end. */
-export function createScheduler(life: Lifecycle, t: Translate) {
-  const { store, host } = life;
+export function createScheduler(life: Lifecycle) {
+  const { store, host, t } = life;
   const steps = new Map<string, Promise<void>>();
   let stopped = false;
 

@@ -2,7 +2,6 @@ import type { Lifecycle } from '../agents/host';
 import { windowLock } from '../agents/supervisor';
 import { outputSize, readLaunch } from '../jobs/files';
 import { hasJobEnded, startedAt } from '../jobs/states';
-import type { Translate } from '../locale/translator';
 import { findJob, getJob } from '../records/jobs';
 import { getTask, limitsOf } from '../records/tasks';
 import { isHeld } from '../storage/lock';
@@ -13,8 +12,8 @@ import { askToEnd, openJobs, type TaskJobRow } from './task-jobs';
 import { copyTrace, STEPS_OF_A_RUN } from './trace';
 
 /** Keeps tasks going. Every window does, and holds nothing that another would need. */
-export function createTaskDuty(life: Lifecycle, t: Translate) {
-  const { store, host } = life;
+export function createTaskDuty(life: Lifecycle) {
+  const { store, host, t } = life;
   const steps = new Map<string, Promise<unknown>>();
   const sizesRead = new Map<string, number>();
   let stopped = false;
