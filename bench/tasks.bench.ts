@@ -1,7 +1,7 @@
 import { ReadTool } from '../src/protocol/graph';
 import { createWorld } from '../test/support/world';
 import { drive, edgeOf, fileOf, nodeOf } from '../test/tasks/support';
-import { compare, time } from './measure';
+import { compare, summarize, time } from './measure';
 
 const upTo = (count) => Array.from({ length: count }, (_, index) => index);
 const outputId = (index) => `${index % 2 ? 'x' : 'f'}${index}`;
@@ -47,11 +47,19 @@ async function measure(shape, size) {
   return times;
 }
 
+/** A graph can be deleted only once, so each figure is the median over three graphs. */
+async function medianOfThree(shape, size) {
+  const runs = [await measure(shape, size), await measure(shape, size), await measure(shape, size)];
+  return Object.fromEntries(
+    Object.keys(runs[0]).map((what) => [what, summarize(runs.map((times) => times[what])).median]),
+  );
+}
+
 export default async function () {
   // The first graph warms the engine up.
   await measure('deep', 2000);
   for (const shape of Object.keys(SHAPES)) {
-    const [small, large] = [await measure(shape, 10_000), await measure(shape, 100_000)];
+    const [small, large] = [await medianOfThree(shape, 10_000), await medianOfThree(shape, 100_000)];
     for (const what of Object.keys(large))
       compare(
         `${shape}, ${what}, 100,000 nodes`,
