@@ -79,6 +79,8 @@ export class Sqlite {
 
   private setPragmas(): void {
     this.script('PRAGMA foreign_keys = ON; PRAGMA journal_mode = MEMORY; PRAGMA locking_mode = EXCLUSIVE');
+    // 24 MB, which leaves room for the pages of a large deletion.
+    this.script('PRAGMA cache_size = -24000');
   }
 
   private prepare(sql: string): Statement {
