@@ -32,7 +32,7 @@ export async function setUp(rig) {
       if (rig.typeLine) return rig.typeLine({ pty: world.pty, pid: agent.pid, line });
       world.pty.type(agent.pid, line);
       await onScreen(agent, line);
-      world.pty.type(agent.pid, '\r');
+      world.pty.type(agent.pid, rig.keys.submit ?? '\r');
     },
   };
 }

@@ -52,6 +52,7 @@ export const geminiRig = {
       env: { GEMINI_API_KEY: 'scripted-model-key', GOOGLE_GEMINI_BASE_URL: await withPartsOnLines(modelUrl) },
     };
   },
-  keys: { approve: '1', interrupt: '\x1b', newConversation: '/clear', leave: '/quit' },
+  // Enter within 30 ms of a character is a new line, unless another key, here Ctrl-E, comes between.
+  keys: { submit: '\x05\r', approve: '1', interrupt: '\x1b', newConversation: '/clear', leave: '/quit' },
   approvalOnScreen: 'Allow execution of',
 };
