@@ -1,6 +1,7 @@
-import { cpSync, existsSync, mkdirSync, readdirSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as esbuild from 'esbuild';
+import { languages, messagesOf } from './catalogues.mjs';
 import { root } from './tools.mjs';
 
 const dist = join(root, 'dist');
@@ -64,6 +65,12 @@ export async function bundleExtension() {
       assetNames: '[name]',
     }),
   ]);
+
+  mkdirSync(join(dist, 'l10n'), { recursive: true });
+  for (const language of languages) {
+    const catalogue = JSON.stringify(Object.fromEntries(messagesOf(language)));
+    writeFileSync(join(dist, 'l10n', `${language}.json`), catalogue);
+  }
 
   mkdirSync(join(dist, 'lock'), { recursive: true });
   for (const platform of LOCK_PLATFORMS) {

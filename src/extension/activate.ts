@@ -1,7 +1,5 @@
 import * as vscode from 'vscode';
-import { english } from '../../l10n/en';
 import { createEngine, type Engine } from '../engine/engine';
-import { createTranslator } from '../locale/translator';
 import { createApi, type MusterApi } from './api';
 import { followAgents } from './attention';
 import { registerCommands } from './commands';
@@ -9,6 +7,7 @@ import { registerCommitDocuments } from './diffs';
 import { editorHandlers } from './editor-actions';
 import { createHost, workspaceFolders } from './host';
 import { registerJobLogs } from './job-log';
+import { loadLanguage, offerReloadForLanguage } from './language';
 import { registerPages } from './pages';
 import { registerReviewComments } from './review-comments';
 import { registerSidebar } from './sidebar';
@@ -19,8 +18,7 @@ import { createLog, type MusterWindow } from './window';
 let starting: Promise<Engine> | undefined;
 
 export function activate(context: vscode.ExtensionContext): MusterApi {
-  const [language, catalogue] = ['en', english];
-  const t = createTranslator(language, catalogue);
+  const { language, catalogue, t } = loadLanguage(context);
   const channel = vscode.window.createOutputChannel('Muster', { log: true });
   const log = createLog(channel, t);
   const terminals = new EditorTerminals();
@@ -49,6 +47,7 @@ export function activate(context: vscode.ExtensionContext): MusterApi {
     registerJobLogs(starting, t),
     registerCommitDocuments(),
     registerReviewComments(t),
+    offerReloadForLanguage(t),
   );
 
   Promise.all([window, views.backend])

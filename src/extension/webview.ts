@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
 import type { Engine } from '../engine/engine';
+import { directionOf, type Language } from '../locale/languages';
 import { type Catalogue, describeFailure, type Translate } from '../locale/translator';
 import type { Handlers } from '../protocol/action';
 import type { Actions } from '../protocol/actions';
@@ -17,7 +18,7 @@ export type ViewBackend = { engine: Engine; editor: Handlers<typeof editorAction
 
 export type ViewHost = {
   assets: vscode.Uri;
-  language: string;
+  language: Language;
   catalogue: Catalogue;
   t: Translate;
   /** Rejects if the store could not be opened, which the view then shows. */
@@ -78,7 +79,11 @@ export function serveWebview(webview: vscode.Webview, screen: Screen, host: View
   });
 }
 
-function pageOf(webview: vscode.Webview, assets: vscode.Uri, start: ViewStart): string {
+function pageOf(
+  webview: vscode.Webview,
+  assets: vscode.Uri,
+  start: ViewStart & { language: Language },
+): string {
   const asset = (name: string) => webview.asWebviewUri(vscode.Uri.joinPath(assets, name));
   const nonce = randomUUID();
   const policy = [
@@ -90,7 +95,7 @@ function pageOf(webview: vscode.Webview, assets: vscode.Uri, start: ViewStart): 
   ];
 
   return `<!doctype html>
-<html lang="${start.language}">
+<html lang="${start.language}" dir="${directionOf(start.language)}">
   <head>
     <meta charset="utf-8">
     <meta http-equiv="Content-Security-Policy" content="${policy.join('; ')}">
