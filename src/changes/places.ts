@@ -35,11 +35,18 @@ export async function placeOf(life: Lifecycle, agent: AgentRow): Promise<Place |
   };
 }
 
-const INSIDE = `instr(cwd || '${sep}', ?1 || '${sep}') = 1`;
+const inside = (column: string) => `instr(${column} || '${sep}', ?1 || '${sep}') = 1`;
 
 /** The agents that are not archived, and work in this folder. */
 export const agentsIn = (reader: Reader, root: string) =>
-  reader.all<AgentRow>(`SELECT * FROM agents WHERE state IN ('active', 'restorable') AND ${INSIDE}`, root);
+  reader.all<AgentRow>(
+    `SELECT * FROM agents WHERE state IN ('active', 'restorable') AND ${inside('cwd')}`,
+    root,
+  );
+
+/** Whether an agent, archived or not, was started in this folder, and could not be reopened without it. */
+export const isBaseOfAgent = (reader: Reader, root: string) =>
+  reader.get(`SELECT 1 FROM agents WHERE ${inside('baseCwd')}`, root) !== undefined;
 
 /** The processes that run in this folder. */
 export function usersOf(reader: Reader, root: string) {

@@ -1,3 +1,4 @@
+import { realpath } from 'node:fs/promises';
 import { closeAgent } from '../agents/close';
 import type { Lifecycle } from '../agents/host';
 import { withAgent } from '../agents/lock';
@@ -10,7 +11,7 @@ import { getAgent } from '../records/agents';
 import { getJob } from '../records/jobs';
 import type { Reader } from '../storage/transaction';
 import { sendTurn } from '../work/turns';
-import { shortName } from '../worktrees/branches';
+import { checkoutOf, shortName } from '../worktrees/branches';
 import { changesBetween } from '../worktrees/changes';
 import { withFolderLock, withRepositoryLock } from '../worktrees/locks';
 import { advanceTo, commitOf, mergeIntoBase, readFinishedWork, updateFromBase } from '../worktrees/merge';
@@ -93,6 +94,14 @@ export function review({ store }: Lifecycle, { seen, ...owner }: Owner & { seen:
   });
 }
 
+/** A turn in the base's checkout would take the merged files for its own, and retracting it would reverse them. */
+async function whileBaseRests<Result>(life: Lifecycle, worktree: Worktree, step: () => Promise<Result>) {
+  const checkout = await checkoutOf(worktree.commonDir, worktree.base);
+  const root = checkout && (await realpath(checkout));
+  if (!root || root === worktree.path) return step();
+  return withFolderLock(life.store, root, () => holdingTurns(life, { root }, undefined, step));
+}
+
 export async function merge(
   life: Lifecycle,
   request: Commit & { squash: boolean; close: boolean },
@@ -102,8 +111,10 @@ export async function merge(
 
   const merged = await atRest(life, request, async ({ worktree, message }) => {
     const work = await readFinishedWork(worktree, request.reviewed);
-    const { commit, own } = await withRepositoryLock(store, worktree.commonDir, () =>
-      mergeIntoBase(worktree, work, request.message ?? message, squash),
+    const { commit, own } = await whileBaseRests(life, worktree, () =>
+      withRepositoryLock(store, worktree.commonDir, () =>
+        mergeIntoBase(worktree, work, request.message ?? message, squash),
+      ),
     );
     const squashed = squash ? { squashedFrom: own, squashedAs: commit } : {};
     await store.write((tx) => tx.update('worktrees', worktree.id, { ...squashed, reviewedTree: null }));

@@ -34,7 +34,7 @@ import { projectAt } from '../worktrees/repository';
 import { planRewind, rewind } from '../worktrees/rewind';
 import { takeSnapshot } from '../worktrees/snapshot';
 import { type CheckpointRow, snapshotOf } from './checkpoints';
-import { agentsIn, placeAt, usersOf } from './places';
+import { agentsIn, isBaseOfAgent, placeAt, usersOf } from './places';
 
 const few = pLimit(2);
 
@@ -184,6 +184,7 @@ const isWanted = (reader: Reader, worktree: Worktree) => {
   return (
     isUnowned ||
     agentsIn(reader, worktree.path).length > 0 ||
+    isBaseOfAgent(reader, worktree.path) ||
     (job !== undefined && !['completed', 'cancelled'].includes(job.state))
   );
 };

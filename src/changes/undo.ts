@@ -50,12 +50,12 @@ function withFiles<Result>(life: Lifecycle, checkpoint: CheckpointRow, step: Ste
 /** Under the folder's lock no turn can get its checkpoint, and so none can start. */
 export async function holdingTurns<Result>(
   { store }: Lifecycle,
-  place: Place,
-  agentId: string,
+  { root }: Pick<Place, 'root'>,
+  agentId: string | undefined,
   body: () => Promise<Result>,
 ) {
   await store.write((tx) => {
-    for (const agent of [getAgent(tx, agentId), ...agentsIn(tx, place.root)]) {
+    for (const agent of [...(agentId ? [getAgent(tx, agentId)] : []), ...agentsIn(tx, root)]) {
       requireAtRest(tx, agent);
       holdQueued(tx, agent.id);
     }

@@ -46,7 +46,7 @@ export function activate(context: vscode.ExtensionContext): MusterApi {
   context.subscriptions.push(
     registerJobLogs(starting, t),
     registerCommitDocuments(),
-    registerReviewComments(t),
+    registerReviewComments(context.workspaceState, t),
     offerReloadForLanguage(t),
   );
 

@@ -2,21 +2,26 @@ import * as vscode from 'vscode';
 import type { Translate } from '../locale/translator';
 import type { LineComment, Owner } from '../protocol/worktrees';
 import { reviewedIn } from './diffs';
-import type { MusterWindow } from './window';
+import { type MusterWindow, showError } from './window';
 
 const CODE_QUOTED = 2000;
 
+const KEPT = 'reviewComments';
+
+/** A thread as it is kept through a reload. */
+type Draft = { uri: string; lines: [number, number]; texts: string[]; owner: Owner; comment: LineComment };
+
 /** The comments that this window's reviews hold, until they are sent. */
-const drafts = new Map<vscode.CommentThread, { owner: Owner; comment: LineComment }>();
-let showCount = () => {};
+const drafts = new Map<vscode.CommentThread, Draft>();
+let onChange = () => {};
 
 function drop(thread: vscode.CommentThread): void {
   drafts.delete(thread);
   thread.dispose();
-  showCount();
+  onChange();
 }
 
-export function registerReviewComments(t: Translate): vscode.Disposable {
+export function registerReviewComments(state: vscode.Memento, t: Translate): vscode.Disposable {
   const controller = vscode.comments.createCommentController('muster.review', 'Muster');
   controller.options = { prompt: t('comment.prompt'), placeHolder: t('comment.prompt') };
   controller.commentingRangeProvider = {
@@ -26,11 +31,27 @@ export function registerReviewComments(t: Translate): vscode.Disposable {
 
   const item = vscode.window.createStatusBarItem('muster.comments', vscode.StatusBarAlignment.Left);
   item.command = 'muster.sendComments';
-  showCount = () => {
+  function showCount(): void {
     item.text = `$(send) ${t('comment.send', { count: drafts.size })}`;
     if (drafts.size > 0) item.show();
     else item.hide();
+  }
+  onChange = () => {
+    showCount();
+    void state.update(KEPT, [...drafts.values()]);
   };
+
+  function show(thread: vscode.CommentThread, draft: Draft): void {
+    const author = { name: t('comment.author') };
+    thread.comments = draft.texts.map((body) => ({ body, author, mode: vscode.CommentMode.Preview }));
+    drafts.set(thread, draft);
+  }
+
+  for (const draft of state.get<Draft[]>(KEPT, [])) {
+    const range = new vscode.Range(draft.lines[0], 0, draft.lines[1], 0);
+    show(controller.createCommentThread(vscode.Uri.parse(draft.uri), range, []), draft);
+  }
+  showCount();
 
   async function add({ thread, text }: vscode.CommentReply): Promise<void> {
     const reviewed = reviewedIn(thread.uri);
@@ -40,18 +61,16 @@ export function registerReviewComments(t: Translate): vscode.Disposable {
     const document = await vscode.workspace.openTextDocument(thread.uri);
     const code = document.getText(new vscode.Range(start.line, 0, end.line + 1, 0)).trimEnd();
 
-    const author = { name: t('comment.author') };
-    thread.comments = [...thread.comments, { body: text, author, mode: vscode.CommentMode.Preview }];
-    const all = thread.comments.map(({ body }) => body).join('\n');
+    const texts = [...(drafts.get(thread)?.texts ?? []), text];
     const comment = {
       path,
       old,
       line: start.line + 1,
       code: code.slice(0, CODE_QUOTED).replaceAll('\0', ''),
-      text: all,
+      text: texts.join('\n'),
     };
-    drafts.set(thread, { owner, comment });
-    showCount();
+    show(thread, { uri: thread.uri.toString(), lines: [start.line, end.line], texts, owner, comment });
+    onChange();
   }
 
   return vscode.Disposable.from(
@@ -62,14 +81,18 @@ export function registerReviewComments(t: Translate): vscode.Disposable {
   );
 }
 
-/** Each agent gets its comments as one prompt. Those that cannot be sent stay. */
+/** Each agent gets its comments as one prompt. Those that cannot be sent stay, and hold no others up. */
 export async function sendComments({ engine, t }: MusterWindow): Promise<void> {
   if (drafts.size === 0) return void vscode.window.showInformationMessage(t('comment.none'));
 
   const keyOf = ({ agentId, jobId }: Owner) => agentId ?? jobId;
   for (const owner of new Map([...drafts.values()].map(({ owner }) => [keyOf(owner), owner])).values()) {
     const own = [...drafts].filter(([, draft]) => keyOf(draft.owner) === keyOf(owner));
-    await engine.call('worktrees.comment', { ...owner, comments: own.map(([, { comment }]) => comment) });
-    for (const [thread] of own) drop(thread);
+    try {
+      await engine.call('worktrees.comment', { ...owner, comments: own.map(([, { comment }]) => comment) });
+      for (const [thread] of own) drop(thread);
+    } catch (error) {
+      showError(t, error);
+    }
   }
 }

@@ -13,10 +13,22 @@ export async function checkBranchName(cwd: string, branch: string): Promise<void
   }
 }
 
-/** The wanted name or one like it that is free, on a disk that ignores case too. A `reserved` one has no ref yet. */
-export async function freeBranchName(cwd: string, wanted: string, reserved: string[] = []): Promise<string> {
-  const refs = await git(cwd, ['for-each-ref', '--format=%(refname:lstrip=2)', 'refs/heads']);
-  const taken = [...refs.split('\n'), ...reserved].map((name) => name.toLowerCase());
+/** The names of the local branches, and the one that is checked out here if that has a commit. */
+export async function readBranches(cwd: string) {
+  const format = '--format=%(if)%(HEAD)%(then)%(objectname)%(end) %(refname:lstrip=2)';
+  const rows = (await git(cwd, ['for-each-ref', format, 'refs/heads']))
+    .split('\n')
+    .map((row) => row.split(' '));
+  const [commit, name] = rows.find(([commit]) => commit) ?? [];
+  return {
+    names: rows.map(([, name = '']) => name),
+    checkedOut: commit ? { base: `refs/heads/${name}`, commit } : undefined,
+  };
+}
+
+/** The wanted name or one like it that is free, on a disk that ignores case too. */
+export function freeBranchName(wanted: string, names: string[]): string {
+  const taken = names.map((name) => name.toLowerCase());
 
   // With a branch `muster`, git can make no `muster/fix`.
   const stem = taken.some((name) => wanted.toLowerCase().startsWith(`${name}/`))

@@ -5,7 +5,7 @@ import { describeFailure, type Translate } from '../locale/translator';
 import { MusterError } from '../protocol/errors';
 import { slugOf } from '../protocol/naming';
 import type { Store } from '../storage/store';
-import { checkBranchName, checkoutOf, createBranch, freeBranchName } from './branches';
+import { checkBranchName, checkoutOf, createBranch, freeBranchName, readBranches } from './branches';
 import { commitTree, emptyTree } from './commits';
 import { furnish } from './furnish';
 import { askGit, git, resolveCommit, tryGit } from './git';
@@ -59,15 +59,11 @@ export async function createWorktree(
       'SELECT branch FROM worktrees WHERE commonDir = ? AND removedAt IS NULL',
       commonDir,
     );
-    const [{ base, commit: baseCommit }, branch] = await Promise.all([
-      findBase(folder, request.base),
-      existingBranch ??
-        freeBranchName(
-          folder,
-          request.branch,
-          reserved.map((each) => each.branch),
-        ),
-    ]);
+    const { names, checkedOut } = await readBranches(folder);
+    const { base, commit: baseCommit } =
+      (request.base === undefined && checkedOut) || (await findBase(folder, request.base));
+    const branch =
+      existingBranch ?? freeBranchName(request.branch, [...names, ...reserved.map((each) => each.branch)]);
     const commit = existingBranch ? await tipOfFree(folder, existingBranch) : (request.at ?? baseCommit);
     const fields = { id, path, branch, commonDir, base, source: rootOf(folder, repository) };
 
@@ -120,20 +116,8 @@ export async function createWorktree(
   }
 }
 
+/** For a base that the user chose, a detached HEAD, or a branch with no commit yet. */
 async function findBase(folder: string, chosen: string | undefined) {
-  if (chosen === undefined) {
-    const { code, stdout } = await tryGit(folder, [
-      'rev-parse',
-      'HEAD',
-      '--symbolic-full-name',
-      'HEAD',
-      '--',
-    ]);
-    const [commit = '', ref = ''] = stdout.split('\n');
-    if (code === 0) return { base: ref.startsWith('refs/') ? ref : commit, commit };
-  }
-
-  // HEAD has no commit yet, or the user chose a base.
   const [ref, commit] = await Promise.all([
     chosen === undefined
       ? askGit(folder, ['symbolic-ref', '--quiet', 'HEAD'])

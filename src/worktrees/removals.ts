@@ -6,7 +6,7 @@ import { asMusterError, MusterError } from '../protocol/errors';
 import type { Loss } from '../protocol/worktrees';
 import type { Store } from '../storage/store';
 import type { Reader } from '../storage/transaction';
-import { checkoutOf, createBranch, freeBranchName } from './branches';
+import { checkoutOf, createBranch, freeBranchName, readBranches } from './branches';
 import { commitTree, emptyTree } from './commits';
 import { entries, git, resolveCommit } from './git';
 import { withRepositoryLock } from './locks';
@@ -161,7 +161,7 @@ async function putBack(store: Store, { folder, gitDir, tip }: Removal, worktree:
   let { branch } = worktree;
   // A branch that has moved on, or is in use, is left as it is.
   if (tip && (now !== tip || (checkout && checkout !== path))) {
-    branch = await freeBranchName(commonDir, branch);
+    branch = freeBranchName(branch, (await readBranches(commonDir)).names);
     await createBranch(commonDir, branch, tip);
     const head = join(folder, 'git', 'HEAD');
     if ((await readFile(head, 'utf8')).trim() === `ref: ${ref}`)

@@ -60,11 +60,15 @@ export async function claimSpare(store: Store, worktree: Worktree, commit: strin
     await discard(store, spare);
     return false;
   }
-  await store.write((tx) => tx.run('DELETE FROM spares WHERE id = ?', spare.id));
-  await rename(checkoutAt(spare).shadow, checkoutAt(worktree).shadow).catch(() => {});
 
   if (spare.head !== commit) await git(path, ['reset', '--hard', '--no-recurse-submodules', commit]);
-  await git(path, ['symbolic-ref', 'HEAD', `refs/heads/${branch}`]);
+  await Promise.all([
+    git(path, ['symbolic-ref', 'HEAD', `refs/heads/${branch}`]),
+    // The record is synced to disk while git works.
+    rename(checkoutAt(spare).shadow, checkoutAt(worktree).shadow)
+      .catch(() => {})
+      .then(() => store.write((tx) => tx.run('DELETE FROM spares WHERE id = ?', spare.id))),
+  ]);
   // These are the arguments that `git worktree add` gives the hook.
   await git(path, [
     'hook',

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { commit, git, read, until, write } from '../support/scratch';
 import { toySaw } from '../support/toy';
-import { gone, shows, startEditor } from './support/editor';
+import { editorSavesTerminals, gone, shows, startEditor } from './support/editor';
 
 async function edit(window, agent, files) {
   const sent = await window.send(agent, 'ask');
@@ -37,6 +37,9 @@ describe('worktrees', () => {
     await page.locator('.review-widget .monaco-button', { hasText: 'Add Comment' }).click();
     const send = page.locator('.statusbar-item', { hasText: 'Send 1 review comment' });
     await send.waitFor();
+    await editorSavesTerminals(window);
+    await window.reload();
+    await window.showSidebar();
     await send.click();
     await until(() => toySaw(ada, 'prompt').at(-1).includes('price.js:1\n> const tax = 20;\nName this rate'));
     await window.reach(ada, { status: 'idle' });

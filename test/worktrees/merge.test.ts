@@ -38,6 +38,16 @@ describe('a merge', () => {
     assert.deepEqual([(await window.get(agent)).state, existsSync(path)], ['archived', false]);
   });
 
+  it('is refused while a turn runs in the base’s checkout, which would take the files for its own', async () => {
+    const { on, window, turn, repo } = await withWork();
+    const sharing = await window.start({ name: 'Ada', isolate: false });
+    const { changedFiles } = await turn(sharing, () =>
+      assert.rejects(on('merge'), { code: 'blocked', params: { name: 'Ada' } }),
+    );
+    await on('merge');
+    assert.deepEqual([changedFiles, read(repo, 'new.txt')], [0, 'new\n']);
+  });
+
   it('can squash, after which only newer work is offered', async () => {
     const { on, path, repo } = await withWork();
     await on('merge', { squash: true });

@@ -168,4 +168,15 @@ describe('removing a worktree', () => {
     await call('worktrees.discard', { removalId: saved.id });
     assert.ok(!existsSync(saved.path));
   });
+
+  it('does not clear a worktree in which an archived agent was started', async () => {
+    const { window, call } = await setUp();
+    const owner = await window.start();
+    const guest = await window.start({ name: 'Guest', cwd: owner.cwd, isolate: false });
+    await window.close(owner);
+    await window.close(guest);
+
+    assert.deepEqual(await call('worktrees.clearSafe', {}), { cleared: 0 });
+    assert.equal((await window.reopen(guest)).agent.cwd, owner.cwd);
+  });
 });
