@@ -15,14 +15,33 @@ export async function time(rounds, body) {
   return summarize(samples);
 }
 
+export const timeOnce = async (body) => (await time(1, body)).median;
+
+export const upTo = (count) => Array.from({ length: count }, (_, index) => index);
+
 const figure = (value) => Number(value.toPrecision(3)).toLocaleString('en');
+
+const verdict = (value, atMost, unit) =>
+  atMost === undefined ? '' : `  (target ≤ ${figure(atMost)}${unit}: ${value <= atMost ? 'met' : 'MISSED'})`;
 
 /** Prints a time beside its baseline from the same run. `atMost` is the target for their ratio. */
 export function compare(what, ms, baseline, baselineMs, atMost) {
   const ratio = ms / baselineMs;
-  const verdict =
-    atMost === undefined ? '' : `  (target ≤ ${figure(atMost)}×: ${ratio <= atMost ? 'met' : 'MISSED'})`;
   console.log(
-    `  ${what}: ${figure(ms)} ms = ${figure(ratio)}× ${baseline} (${figure(baselineMs)} ms)${verdict}`,
+    `  ${what}: ${figure(ms)} ms = ${figure(ratio)}× ${baseline} (${figure(baselineMs)} ms)${verdict(ratio, atMost, '×')}`,
   );
+}
+
+/** Prints how far a figure is above its baseline from the same run. `atMost` is the target for that. */
+export function exceed(what, value, baseline, baselineValue, unit, atMost) {
+  const more = value - baselineValue;
+  console.log(
+    `  ${what}: ${figure(value)} ${unit} = ${figure(more)} over ${baseline} (${figure(baselineValue)} ${unit})` +
+      verdict(more, atMost, ` ${unit} over`),
+  );
+}
+
+/** Prints a figure whose target is not a ratio. */
+export function report(what, value, unit, atMost) {
+  console.log(`  ${what}: ${figure(value)} ${unit}${verdict(value, atMost, ` ${unit}`)}`);
 }

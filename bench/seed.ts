@@ -24,25 +24,39 @@ export async function withStore({ storage }, body) {
   return result;
 }
 
-/** Adds an archived agent with this many finished turns, and returns it. */
-export async function seedAgent(store, { home, repo }, turns) {
+function insertAgent(tx, { home, repo }) {
   const agent = { id: randomUUID(), name: sentence(3) };
-  await store.write((tx) => {
-    const order = tx.get('SELECT coalesce(max(closedOrder), 0) + 1 AS next FROM agents').next;
-    tx.insert('agents', {
-      ...{ ...agent, request: '', searchText: agent.name, profile: 'toy', acceptsPrompts: true },
-      ...{ home: `${home}/agents/${agent.id}`, project: repo, baseCwd: repo, cwd: repo },
-      ...{ state: 'archived', closedOrder: order, createdAt: new Date().toISOString() },
-    });
+  const order = tx.get('SELECT coalesce(max(closedOrder), 0) + 1 AS next FROM agents').next;
+  tx.insert('agents', {
+    ...{ ...agent, request: '', searchText: agent.name, profile: 'toy', acceptsPrompts: true },
+    ...{ home: `${home}/agents/${agent.id}`, project: repo, baseCwd: repo, cwd: repo },
+    ...{ state: 'archived', closedOrder: order, createdAt: new Date().toISOString() },
   });
+  return agent;
+}
 
+function insertTurns(tx, agentId, count) {
+  for (let index = 0; index < count; index += 1) {
+    const turn = queueTurn(tx, { agentId, source: 'user', text: sentence(12) });
+    settleTurn(tx, turn, { state: 'completed', reply: sentence(30) });
+    tx.update('turns', turn.id, { snapshot: 'after' });
+  }
+}
+
+/** Adds an archived agent with this many finished turns, and returns it. */
+export async function seedAgent(store, world, turns) {
+  const agent = await store.write((tx) => insertAgent(tx, world));
   for (let done = 0; done < turns; done += 2000) {
-    await store.write((tx) => {
-      for (let index = done; index < Math.min(done + 2000, turns); index += 1) {
-        const turn = queueTurn(tx, { agentId: agent.id, source: 'user', text: sentence(12) });
-        settleTurn(tx, turn, { state: 'completed', reply: sentence(30) });
-      }
-    });
+    await store.write((tx) => insertTurns(tx, agent.id, Math.min(2000, turns - done)));
   }
   return agent;
+}
+
+/** Adds archived agents with ten turns each, a hundred at a time. */
+export async function seedArchive(store, world, agents) {
+  for (let done = 0; done < agents; done += 100) {
+    await store.write((tx) => {
+      for (let index = 0; index < 100; index += 1) insertTurns(tx, insertAgent(tx, world).id, 10);
+    });
+  }
 }

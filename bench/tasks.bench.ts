@@ -1,9 +1,8 @@
 import { ReadTool } from '../src/protocol/graph';
 import { createWorld } from '../test/support/world';
 import { drive, edgeOf, fileOf, nodeOf } from '../test/tasks/support';
-import { compare, summarize, time } from './measure';
+import { compare, summarize, time, upTo } from './measure';
 
-const upTo = (count) => Array.from({ length: count }, (_, index) => index);
 const outputId = (index) => `${index % 2 ? 'x' : 'f'}${index}`;
 
 /** Each shape hangs from w0. Beside it, a digest covers a tenth of the nodes. */

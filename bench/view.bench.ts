@@ -1,56 +1,79 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { startEditor } from '../test/editor/support/editor';
+import { write } from '../test/support/scratch';
 import { toySaw } from '../test/support/toy';
-import { compare, summarize } from './measure';
+import { inHost, settle, stallsDuring, startAsleep, wake, watchCards } from './editor';
+import { exceed, report, summarize, upTo } from './measure';
+import { sentence } from './seed';
 
 const AGENTS = 20;
-const EVENTS = 200;
-const QUICKEST_PEER_POLL_MS = 100;
+const TURNS = 3;
+const STATUSES = ['working', 'waiting', 'working', 'idle'];
+const MEAN_PAUSE_MS = 3000;
+
+/** The least that any extension needs to put a word on the screen. */
+async function timeStatusBar(window) {
+  await window.page.locator('.part.statusbar').evaluate((bar) => {
+    globalThis.delays = [];
+    new MutationObserver(() => {
+      const sent = /sent (\d+)/.exec(bar.textContent)?.[1];
+      if (sent) delays.push(Date.now() - sent);
+    }).observe(bar, { subtree: true, childList: true });
+  });
+  await inHost(window, async ({ vscode, require }) => {
+    const item = vscode.window.createStatusBarItem();
+    for (let round = 0; round < 50; round += 1) {
+      item.text = `sent ${Date.now()}`;
+      item.show();
+      await require('node:timers/promises').setTimeout(100);
+    }
+    item.dispose();
+  });
+  return summarize(await window.page.evaluate(() => delays)).p95;
+}
+
+/** Plays an agent's turns, in which it changes a file, and returns when each event was posted. */
+async function keepBusy(agent) {
+  const headers = { authorization: `Bearer ${toySaw(agent, 'token')[0]}` };
+  const url = `${toySaw(agent, 'url')[0]}/events`;
+  const posted = [];
+  for (const status of upTo(TURNS).flatMap(() => STATUSES)) {
+    await sleep(500 + Math.random() * 2 * (MEAN_PAUSE_MS - 500));
+    if (status === 'idle') write(agent.cwd, { [`${agent.id}.txt`]: sentence(40) });
+    posted.push(Date.now());
+    await fetch(url, { method: 'POST', headers, body: JSON.stringify({ status, reply: sentence(30) }) });
+  }
+  return posted;
+}
 
 /** From posting an event to the gateway until its card has changed, on the wall clock of one machine. */
 export default async function () {
-  const { window } = await startEditor();
+  const { window, openWindow } = await startAsleep();
+  const floor = await timeStatusBar(window);
+  await wake(window);
   const agents = [];
-  for (let index = 0; index < AGENTS; index += 1) agents.push(await window.start({ name: `Agent ${index}` }));
-  await window.showSidebar();
-  await window.probe('setting', 'muster.notifications', false);
-  await window.card(agents.at(-1).name).waitFor();
+  for (const index of upTo(AGENTS)) agents.push(await window.start({ name: `Agent ${index}` }));
+  const second = await openWindow();
 
-  const sidebar = window.sidebar.locator('body');
-  await sidebar.evaluate((body) => {
-    globalThis.changes = [];
-    const options = { subtree: true, attributeFilter: ['title'] };
-    new MutationObserver((records) => {
-      if (records.some(({ target }) => target.matches('.card .status'))) changes.push(Date.now());
-    }).observe(body, options);
+  const views = [
+    { where: 'its window', changes: await watchCards(window), atMost: 50 },
+    { where: 'a second window', changes: await watchCards(second), atMost: 100 },
+  ];
+  await settle(second);
+
+  let posted: number[][];
+  const stalls = await stallsDuring(window, async () => {
+    posted = await Promise.all(agents.map(keepBusy));
+    await sleep(1000);
   });
 
-  const posted = [];
-  for (let index = 0; index < EVENTS; index += 1) {
-    const agent = agents[index % AGENTS];
-    const status = ['working', 'waiting', 'working', 'idle'][Math.floor(index / AGENTS) % 4];
-    const headers = { authorization: `Bearer ${toySaw(agent, 'token')[0]}` };
-    const url = `${toySaw(agent, 'url')[0]}/events`;
-
-    posted.push(Date.now());
-    await fetch(url, { method: 'POST', headers, body: JSON.stringify({ status, reply: 'Done.' }) });
-    await sleep(150);
+  for (const { where, changes, atMost } of views) {
+    const changed = await changes();
+    const delays = agents.flatMap(({ id }, index) =>
+      posted[index].map((sent) => (changed[id].find((at) => at >= sent) ?? Infinity) - sent),
+    );
+    const { median, p95 } = summarize(delays);
+    exceed(`an event to its card in ${where}, median`, median, 'a status bar item’s p95', floor, 'ms');
+    report(`an event to its card in ${where}, p95`, p95, 'ms', atMost);
   }
-
-  const changed = await sidebar.evaluate(() => changes);
-  if (changed.length !== EVENTS) throw new Error(`${EVENTS} events changed a card ${changed.length} times`);
-  const { median, p95 } = summarize(changed.map((at, index) => at - posted[index]));
-  compare(
-    `event to card, ${AGENTS} agents, median`,
-    median,
-    'the quickest peer’s poll',
-    QUICKEST_PEER_POLL_MS,
-  );
-  compare(
-    `event to card, ${AGENTS} agents, p95`,
-    p95,
-    'the quickest peer’s poll',
-    QUICKEST_PEER_POLL_MS,
-    0.5,
-  );
+  report(`the longest stall, with ${AGENTS} agents busy`, stalls.longest, 'ms', 100);
 }

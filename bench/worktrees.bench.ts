@@ -4,7 +4,7 @@ import { survey } from '../src/changes/collisions';
 import { takeSnapshot } from '../src/worktrees/snapshot';
 import { commit, git, until, write } from '../test/support/scratch';
 import { createWorld } from '../test/support/world';
-import { compare, summarize, time } from './measure';
+import { compare, summarize, time, timeOnce } from './measure';
 import { sentence, withStore } from './seed';
 
 const LONG_WAIT_MS = 300_000;
@@ -22,7 +22,6 @@ async function openOn(files) {
 
 async function measureCreation(files, rounds, faster) {
   const { world, window, names } = await openOn(files);
-  const once = async (body) => (await time(1, body)).median;
   const samples = { bare: [], without: [], spare: [] };
   let agent;
 
@@ -30,7 +29,7 @@ async function measureCreation(files, rounds, faster) {
     const has = (sql) => store.refresh().then(() => store.read.get(sql));
     /** Times a creation, then lets the work behind it end, so that it does not slow the next. */
     async function create() {
-      const ms = await once(async () => {
+      const ms = await timeOnce(async () => {
         agent = await window.create();
       });
       const surveyed = `SELECT 1 FROM worktrees WHERE ownerId = '${agent.id}' AND work IS NOT NULL`;
@@ -42,7 +41,7 @@ async function measureCreation(files, rounds, faster) {
 
     for (let round = 0; round < rounds; round += 1) {
       const path = join(world.folder, `bare-${round}`);
-      samples.bare.push(await once(() => git(world.repo, 'worktree', 'add', '--quiet', path)));
+      samples.bare.push(await timeOnce(() => git(world.repo, 'worktree', 'add', '--quiet', path)));
       // The last of these leaves a spare behind.
       world.worktrees.spare = round === rounds - 1;
       samples.without.push(await create());

@@ -11,9 +11,14 @@ async function terminals() {
 }
 
 exports.activate = async () => {
-  const muster = await vscode.extensions.getExtension('muster.muster')?.activate();
+  const muster = vscode.extensions.getExtension('muster.muster');
+  // A benchmark takes Muster's activation events away, to measure the editor without it first.
+  if (muster?.packageJSON.activationEvents.includes('onStartupFinished')) await muster.activate();
   const requests = {
-    call: (name, input) => muster.call(name, input),
+    call: (name, input) => muster.exports.call(name, input),
+    // The compiler adds calls of `__name` to a function's source.
+    run: (source, input) =>
+      new Function('__name', `return ${source}`)((named) => named)({ vscode, muster, require }, input),
     command: (...args) => void vscode.commands.executeCommand(...args),
     setting: (key, value) => vscode.workspace.getConfiguration().update(key, value, true),
     terminals: async () => (await terminals()).map(({ terminal, pid }) => ({ name: terminal.name, pid })),
