@@ -10,7 +10,7 @@ export function loadLanguage(context: vscode.ExtensionContext) {
   const language = nearestLanguage(chosen === 'auto' ? vscode.env.language : chosen);
   const file = context.asAbsolutePath(`dist/l10n/${language}.json`);
   const catalogue: Catalogue = { ...english, ...JSON.parse(readFileSync(file, 'utf8')) };
-  return { language, catalogue, t: createTranslator(language, catalogue) };
+  return { language, catalogue, t: createTranslator(language, catalogue, { english, inEditor: true }) };
 }
 
 /** A language holds for a window's life, as the editor's own does. Agents run on through a reload. */

@@ -8,4 +8,4 @@ export function nearestLanguage(tag: string): Language {
   return rest[0] && ['hant', 'tw', 'hk', 'mo'].includes(rest[0]) ? 'zh-TW' : 'zh-CN';
 }
 
-export const directionOf = (language: Language) => (language === 'ar' ? 'rtl' : 'ltr');
+export const directionOf = (language: string) => (language === 'ar' ? 'rtl' : 'ltr');

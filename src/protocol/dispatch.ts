@@ -1,15 +1,16 @@
 import type * as z from 'zod';
 import type { ActionTable, Caller, Handlers } from './action';
 import { MusterError } from './errors';
+import { describeIssue } from './problems';
 
 /** Checks input from outside, and names the field that is wrong. */
 export function parseInput<Schema extends z.ZodType>(schema: Schema, input: unknown, name = 'input') {
-  const parsed = schema.safeParse(input);
+  const parsed = schema.safeParse(input, { reportInput: true });
   if (parsed.success) return parsed.data;
 
-  const [issue] = parsed.error.issues;
-  const field = issue?.path.join('.') || name;
-  throw new MusterError('invalid', 'error.field', { field, problem: issue?.message ?? '' }, { field });
+  const [issue] = parsed.error.issues as [z.core.$ZodIssue];
+  const field = issue.path.join('.') || name;
+  throw new MusterError('invalid', 'error.field', { field, problem: describeIssue(issue) }, { field });
 }
 
 /** The one way into a table of actions. It stays synchronous when the handler is. */

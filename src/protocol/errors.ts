@@ -1,7 +1,9 @@
 import type { english } from '../../l10n/en';
 
 export type MessageKey = keyof typeof english;
-export type MessageParams = Record<string, string | number>;
+/** A list, or a message within the message, is put into words in the reader's language. */
+export type MessageParams = { [name: string]: string | number | string[] | Message };
+export type Message = { key: MessageKey; params?: MessageParams };
 
 export type ErrorCode =
   | 'invalid'
