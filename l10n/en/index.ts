@@ -5,6 +5,8 @@ import dashboards from './dashboards.json';
 import editor from './editor.json';
 import opencode from './opencode.json';
 import page from './page.json';
+import problems from './problems.json';
+import reasons from './reasons.json';
 import routines from './routines.json';
 import sidebar from './sidebar.json';
 import tasks from './tasks.json';
@@ -18,6 +20,8 @@ export const english = {
   ...editor,
   ...opencode,
   ...page,
+  ...problems,
+  ...reasons,
   ...sidebar,
   ...tasks,
   ...team,

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { problem } from './problems';
 
 export type Action = { input: z.ZodType; result: z.ZodType };
 export type ActionTable = Record<string, Action>;
@@ -36,15 +37,15 @@ export const text = (max: number) =>
   z
     .string()
     .max(max)
-    .regex(/^[^\0]*$/, 'must not contain a NUL character');
+    .regex(/^[^\0]*$/, problem('problem.nul'));
 
-export const filledText = (max: number) => text(max).regex(/\S/, 'must not be blank');
+export const filledText = (max: number) => text(max).regex(/\S/, problem('problem.blank'));
 
 export const paging = {
   limit: z.int().min(1).max(1000).default(100),
   cursor: z
     .string()
-    .regex(/^\d{1,15}$/, 'must be the `next` of an earlier page')
+    .regex(/^\d{1,15}$/, problem('problem.cursor'))
     .nullish(),
 };
 export type Paging = { limit: number; cursor?: string | null | undefined };

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { action, filledText, Id, NewId, pageOf, paging } from './action';
+import { problem } from './problems';
 
 const YEAR_SECONDS = 366 * 86_400;
 
@@ -9,7 +10,7 @@ export const Schedule = z.union(
     z.strictObject({ everySeconds: z.int().min(1).max(YEAR_SECONDS) }),
     z.strictObject({ cron: filledText(200), timezone: filledText(100).optional() }),
   ],
-  'must be { at } with an ISO time, { everySeconds } with a whole number, or { cron, timezone? }',
+  problem('problem.schedule'),
 );
 export type Schedule = z.infer<typeof Schedule>;
 
