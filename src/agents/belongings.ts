@@ -28,7 +28,7 @@ export function belongingHandlers(life: Lifecycle): Handlers<typeof belongingAct
     'soul.update': ({ agentId, text, revision, reason }, caller) =>
       updateSoul(store, agentId, revision, { text, reason, author: caller ? 'agent' : 'user' }),
     'soul.undo': ({ agentId, revision }) =>
-      store.write((tx) => undoSoulChange(tx, agentId, revision, t('soul.undid', { revision }))),
+      store.write((tx) => undoSoulChange(tx, agentId, revision, t.unmarked('soul.undid', { revision }))),
     'soul.history': (input) => soulHistory(store.read, input),
 
     'memory.get': ({ agentId }) => memoryOf(store.read, agentId),

@@ -40,7 +40,7 @@ export function agentHandlers(life: Lifecycle, window: WindowState): Handlers<ty
         cwd === undefined ? undefined : findRepository(cwd).catch(() => true),
       ]);
       const last = store.read.get<{ seq: number | null }>('SELECT max(seq) AS seq FROM agents');
-      const name = window.t('agent.defaultName', { number: (last?.seq ?? 0) + 1 });
+      const name = window.t.unmarked('agent.defaultName', { number: (last?.seq ?? 0) + 1 });
       return { name, profiles, inRepository: repository !== undefined };
     },
 

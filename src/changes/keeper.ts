@@ -145,7 +145,7 @@ export function createKeeper(life: Lifecycle) {
   }
 
   const note = (error: unknown) =>
-    host.log.info(`a worktree could not be compared: ${describeFailure(t, error).message}`);
+    host.log.info(`a worktree could not be compared: ${describeFailure(t.english, error).message}`);
 
   once('prune', async () => {
     await pruneCheckpoints(store, null);

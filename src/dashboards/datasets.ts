@@ -82,7 +82,7 @@ export function columnsToWrite(
 
   const columns = columnsOf(existing);
   if (given && describe(given).sort().join() !== describe(columns).sort().join())
-    throw new MusterError('conflict', 'dataset.otherColumns', { columns: describe(columns).join(', ') });
+    throw new MusterError('conflict', 'dataset.otherColumns', { columns: describe(columns) });
   return columns;
 }
 
@@ -102,7 +102,7 @@ export function typedRows(columns: Column[], records: Record<string, Cell>[]): C
       throw new MusterError('invalid', 'dataset.noColumn', {
         field: `rows.${index}`,
         name: unknown,
-        columns: [...names].join(', '),
+        columns: [...names],
       });
 
     return columns.map(({ name, type }) => {

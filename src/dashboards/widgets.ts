@@ -75,7 +75,7 @@ function misfit(
     return new MusterError('invalid', 'dataset.noColumn', {
       field,
       name: missing,
-      columns: [...types.keys()].join(', '),
+      columns: [...types.keys()],
     });
   }
   if (kind === 'table') return undefined;

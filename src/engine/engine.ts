@@ -83,7 +83,7 @@ export async function createEngine({ storage, folders, t, onDamage, ...options }
     ...agentHandlers(life, { projects: () => projects, checkProcesses: supervisor.check, t }),
     ...belongingHandlers(life),
     ...turnHandlers(store),
-    ...teamHandlers(store, () => projects),
+    ...teamHandlers(store, () => projects, t),
     ...jobHandlers(life),
     ...taskHandlers(life, () => projects, t),
     ...routines.handlers,

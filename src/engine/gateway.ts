@@ -19,7 +19,7 @@ export function createGateway(
   const toolsFor = (caller: Caller) => toolsOf({ caller, call: callAs(caller), read: store.read });
   const routes = {
     ...channelRoutes({ run: runChannel(store), job: jobChannel(store) }),
-    'POST /mcp': mcpRoute(toolsFor, assets, t),
+    'POST /mcp': mcpRoute(toolsFor, assets, t.english),
   };
 
   async function authenticate(tokenHash: string): Promise<Caller | undefined> {
@@ -27,5 +27,5 @@ export function createGateway(
     return runWithToken(store.read, tokenHash) ?? jobWithToken(store.read, tokenHash);
   }
 
-  return new Gateway(store, createListener({ authenticate, routes }, t), cutOffRuns);
+  return new Gateway(store, createListener({ authenticate, routes }, t.english), cutOffRuns);
 }

@@ -29,8 +29,9 @@ export function activate(context: vscode.ExtensionContext): MusterApi {
     folders: workspaceFolders(),
     t,
     onDamage(damage) {
-      channel.error(t('store.damaged', damage));
-      void vscode.window.showErrorMessage(t('store.damaged', damage));
+      channel.error(t.english('store.damaged', damage));
+      const reason = t('reason.seeLog');
+      void vscode.window.showErrorMessage(t('store.damaged', { ...damage, reason }));
     },
   });
   const window = starting.then((engine): MusterWindow => ({ engine, terminals, pages, t, log }));

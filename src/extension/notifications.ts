@@ -49,7 +49,7 @@ export function createNotifier(window: MusterWindow) {
         ? t(`notify.${newsOf(first) ?? 'waiting'}`, { name: first.agentName, text })
         : t('notify.many', {
             count: needs.length,
-            names: [...new Set(needs.map(({ agentName }) => agentName))].slice(0, 5).join(', '),
+            names: [...new Set(needs.map(({ agentName }) => agentName))].slice(0, 5),
           });
 
     const [show, mute] = [t('notify.show'), t('notify.mute')];

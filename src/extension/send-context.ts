@@ -19,7 +19,7 @@ async function send(
   const request = await vscode.window.showInputBox({
     title: t('prompt.title', { name: agent.name }),
     placeHolder: t('send.placeholder'),
-    value: problem ? t('send.fix') : undefined,
+    value: problem ? t.unmarked('send.fix') : undefined,
   });
   if (request === undefined) return;
 

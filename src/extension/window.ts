@@ -37,7 +37,7 @@ export function createLog(channel: vscode.LogOutputChannel, t: Translate): Windo
       if (!(error instanceof MusterError))
         return channel.error(error instanceof Error ? error : String(error));
 
-      const { message } = describeFailure(t, error);
+      const { message } = describeFailure(t.english, error);
       if (message === lastStoreFailure) return;
       channel.error(message);
 

@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
-import { describeFailure, type Translate } from '../locale/translator';
+import { describeFailure, type Word } from '../locale/translator';
 import type { McpTool, serveMcp } from './mcp-server';
 import type { Route } from './requests';
 
@@ -10,7 +10,7 @@ export type ServedTool = Omit<McpTool, 'answer'> & { run(input: never): Promise<
 export function mcpRoute<Caller>(
   toolsOf: (caller: Caller) => ServedTool[],
   assets: string,
-  t: Translate,
+  t: Word,
 ): Route<Caller> {
   const bundle = join(assets, 'mcp-server.js');
 

@@ -1,6 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { getStreamAsBuffer, MaxBufferError } from 'get-stream';
-import { describeFailure, type Translate } from '../locale/translator';
+import { describeFailure, type Word } from '../locale/translator';
 import { type Failure, type MessageKey, reasonOf } from '../protocol/errors';
 import { hashToken } from './tokens';
 
@@ -31,7 +31,7 @@ const STATUS: Partial<Record<Failure['code'], number>> = {
   invalid: 400,
 };
 
-export function createListener<Caller>({ authenticate, routes }: Service<Caller>, t: Translate) {
+export function createListener<Caller>({ authenticate, routes }: Service<Caller>, t: Word) {
   async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const refuse = (status: number, key: MessageKey, reason = '') =>
       send(response, status, { message: t(key, { reason }) });

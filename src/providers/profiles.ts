@@ -20,18 +20,13 @@ export function resolveProfile(
 ): { profile: Profile; provider: Provider } {
   const names = profileNames(settings);
   if (!names.includes(name)) {
-    throw new MusterError(
-      'invalid',
-      'profile.unknown',
-      { name, names: names.join(', ') },
-      { field: 'profile' },
-    );
+    throw new MusterError('invalid', 'profile.unknown', { name, names }, { field: 'profile' });
   }
 
   const setting = checkSetting(name, settings[name] ?? {});
   const provider = findProvider(setting.provider ?? (findProvider(name) ? name : 'custom'));
   if (!provider) {
-    const names = providers.map(({ id }) => id).join(', ');
+    const names = providers.map(({ id }) => id);
     throw new MusterError('invalid', 'profile.unknownProvider', { name, names });
   }
 

@@ -23,7 +23,7 @@ import { deletionNews } from './prompts';
 import { settleJobs } from './settle';
 import { reopenIfUnmet } from './states';
 import { askToEnd, findTaskJob, openJobs } from './task-jobs';
-import type { WorkerRef } from './workers';
+import { stateInWords, type WorkerRef } from './workers';
 
 type Request = WorkerRef & { mode: DeleteMode; reason: string; expectedState: WorkerState };
 
@@ -52,12 +52,17 @@ export async function deleteWorker(life: Lifecycle, request: Request): Promise<s
     if (fenced) setNode(tx, fenced, { fence: null });
     const worker = writableWorker(graphOf(tx, request.taskId), request.id);
     if (worker.state !== request.expectedState)
-      throw new MusterError('conflict', 'worker.changed', { state: worker.state }, { state: worker.state });
+      throw new MusterError(
+        'conflict',
+        'worker.changed',
+        { state: stateInWords(worker) },
+        { state: worker.state },
+      );
 
     const plan = planDeletion(tx, worker, request.mode);
     if (plan.running.length > 0) {
       const blockers = plan.running.map(blockerOf);
-      const names = blockers.map(({ id, label }) => `${id} (${label})`).join(', ');
+      const names = blockers.map(({ id, label }) => `${id} (${label})`);
       throw new MusterError('blocked', 'worker.holdsRunning', { names }, { blockers });
     }
 

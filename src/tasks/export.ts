@@ -1,4 +1,4 @@
-import type { Translate } from '../locale/translator';
+import type { Word } from '../locale/translator';
 import type { GraphEdge, NodeKind, TaskFile } from '../protocol/graph';
 import { getTask } from '../records/tasks';
 import type { Reader } from '../storage/transaction';
@@ -43,16 +43,14 @@ const literal = (text: string) =>
     .replace(/\s+/g, ' ')
     .replace(/[\\`*_[\]<>#|~&!]/g, '\\$&');
 
-export function reportOn(reader: Reader, t: Translate, taskId: string): string {
+export function reportOn(reader: Reader, t: Word, taskId: string): string {
   const [task, graph] = [getTask(reader, taskId), graphOf(reader, taskId)];
   const nodes = ownNodes(reader, taskId);
 
   function standingOf(node: NodeRow): string {
     if (node.kind !== 'goal') return node.state ? t(`workerState.${node.state}`) : '';
     const proofs = proofsOf(reader, node).map(({ id }) => id);
-    return proofs.length > 0
-      ? t('goal.provedBy', { ids: proofs.join(', ') })
-      : t('goal.standing', { met: 'false' });
+    return proofs.length > 0 ? t('goal.provedBy', { ids: proofs }) : t('goal.standing', { met: 'false' });
   }
 
   function lineOf(node: NodeRow): string {

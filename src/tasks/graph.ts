@@ -53,7 +53,7 @@ export function getNode(graph: Graph, id: string, kinds?: NodeKind[]): NodeRow {
   const node = findNode(graph, id);
   if (!node) throw new MusterError('not-found', 'node.notFound', { id });
   if (kinds && !kinds.includes(node.kind))
-    throw new MusterError('invalid', 'node.wrongKind', { id, kind: node.kind, kinds: kinds.join(', ') });
+    throw new MusterError('invalid', 'node.wrongKind', { id, kind: node.kind, kinds });
   return node;
 }
 

@@ -38,7 +38,7 @@ export function taskHandlers(
     'tasks.import': async (input) => readTask(read, await importTask(life, input)),
     'tasks.get': ({ id }) => readTask(read, id),
     'tasks.export': ({ id }) => exportTask(read, id),
-    'tasks.report': ({ id }) => ({ markdown: reportOn(read, t, id) }),
+    'tasks.report': ({ id }) => ({ markdown: reportOn(read, t.unmarked, id) }),
     'tasks.read': ({ taskId, tool, input }) => runReadTool(graphOf(read, taskId), tool, input),
     'tasks.picture': ({ taskId, around }) => pictureOf(graphOf(read, taskId), around),
     'tasks.add': ({ taskId, kind, text }) =>

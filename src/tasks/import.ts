@@ -22,15 +22,13 @@ const ENDS: Record<EdgeKind, [from: NodeKind[], to: NodeKind[]]> = {
   covers: [['digest'], ['fact', 'intent']],
 };
 
-// A model reads this too, so it is not in the catalogue.
-const NO_REASON = 'Retracted before this task was imported.';
-
 const malformed = (key: MessageKey, params: MessageParams) =>
   new MusterError('invalid', key, params, { field: 'file' });
 
 export function importTask(life: Lifecycle, { file: given, ...setUp }: TaskSetUp & { file?: unknown }) {
   const file = readFile(given);
-  return makeTask(life, { ...setUp, title: file.title }, (tx, task) => fill(tx, task, file));
+  const noReason = life.t.unmarked('reason.retractedEarlier');
+  return makeTask(life, { ...setUp, title: file.title }, (tx, task) => fill(tx, task, file, noReason));
 }
 
 function readFile(given: unknown): TaskFile {
@@ -63,15 +61,14 @@ function misplacedField(node: FileNode): string | undefined {
   return (['state', 'trace', 'blockedReason', 'recheck'] as const).find((field) => node[field] !== undefined);
 }
 
-function fill(tx: Transaction, task: TaskRow, file: TaskFile): void {
+function fill(tx: Transaction, task: TaskRow, file: TaskFile, noReason: string): void {
   const [graph, first] = [graphOf(tx, task.id), lastSeq(tx) + 1];
   const edges = resolveEdges(graph, file, first);
 
   for (const [index, node] of file.nodes.entries()) {
     const { id, kind, text, origin, blockedReason, recheck, trace = [] } = node;
     const seq = first + index;
-    const withdrawn =
-      node.withdrawn ?? (node.state === 'retracted' ? { reason: NO_REASON, at: now() } : null);
+    const withdrawn = node.withdrawn ?? (node.state === 'retracted' ? { reason: noReason, at: now() } : null);
     const state = withdrawn ? 'retracted' : node.state === 'running' ? 'paused' : (node.state ?? 'pending');
     tx.insert('nodes', {
       ...{ seq, taskId: task.id, id, kind, text, origin, reason: blockedReason, unfounded: recheck },

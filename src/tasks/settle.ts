@@ -2,6 +2,7 @@ import type { Lifecycle } from '../agents/host';
 import { readLaunch } from '../jobs/files';
 import { endLeftovers, stopJob } from '../jobs/finish';
 import { hasJobEnded, moveJob, startedAt } from '../jobs/states';
+import type { Translate } from '../locale/translator';
 import { findJob, getJob, type JobRow } from '../records/jobs';
 import { getTask } from '../records/tasks';
 import type { Transaction } from '../storage/transaction';
@@ -27,7 +28,7 @@ export async function settleJob(life: Lifecycle, id: string): Promise<void> {
     const { steps } = await readLaunch(job, job.launches);
     await store.write((tx) => {
       copyTrace(tx, id, steps);
-      takeOutcome(tx, id);
+      takeOutcome(tx, id, life.t);
     });
   } catch (error) {
     // Another window may have settled it, and then deleted its worker.
@@ -39,7 +40,7 @@ export async function settleJob(life: Lifecycle, id: string): Promise<void> {
   }
 }
 
-function takeOutcome(tx: Transaction, id: string): void {
+function takeOutcome(tx: Transaction, id: string, t: Translate): void {
   const [own, job] = [findTaskJob(tx, id), findJob(tx, id)];
   if (!own || !job || own.settled || !hasJobEnded(job.state)) return;
 
@@ -57,7 +58,7 @@ function takeOutcome(tx: Transaction, id: string): void {
   const succeeded = own.ending === null && (job.state === 'review' || job.state === 'completed');
   const worker = nodeAt(tx, own.worker);
 
-  if (brief.role === 'worker' && worker) endWorker(tx, worker, own, job, brief.before);
+  if (brief.role === 'worker' && worker) endWorker(tx, worker, own, job, brief.before, t);
   if (brief.role === 'digest' && succeeded) commitDigest(tx, task, brief, job.reply ?? '');
 
   // An answer that comes after its worker was stopped, or fenced for deletion, is dropped.
@@ -83,6 +84,7 @@ function endWorker(
   own: TaskJobRow,
   job: JobRow,
   beforeRerun: Partial<NodeRow> | undefined,
+  t: Translate,
 ): void {
   // A deletion decides what becomes of a fenced worker.
   if (worker.fence !== null) return;
@@ -93,17 +95,20 @@ function endWorker(
     return;
   }
 
-  const outcome = outcomeOf(own, job);
+  const outcome = outcomeOf(own, job, t);
   // Its task was resumed while this job was still stopping.
   const goesOn = outcome.state === 'paused' && !worker.held && getTask(tx, own.taskId).state === 'running';
   setNode(tx, worker, { ...outcome, ...(goesOn && { state: 'pending' }) });
   if (outcome.state !== 'paused') tellPlanner(tx, own.taskId, `Worker ${worker.id} is ${outcome.state}.`);
 }
 
-function outcomeOf({ ending, blockedBy }: TaskJobRow, job: JobRow): Pick<NodeRow, 'state' | 'reason'> {
+function outcomeOf(
+  { ending, blockedBy }: TaskJobRow,
+  job: JobRow,
+  t: Translate,
+): Pick<NodeRow, 'state' | 'reason'> {
   if (ending !== null || job.state === 'cancelled') return { state: ending ?? 'stopped', reason: null };
-  // A model reads this reason too.
-  const failure = job.state === 'uncertain' ? 'Its process ended, and nobody saw how.' : job.error;
+  const failure = job.state === 'uncertain' ? t.unmarked('reason.unseenEnd') : job.error;
   const reason = (blockedBy ?? failure)?.slice(0, REASON_LENGTH).toWellFormed() ?? null;
   return { state: reason === null ? 'done' : 'blocked', reason };
 }

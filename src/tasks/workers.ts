@@ -1,7 +1,7 @@
 import type { Lifecycle } from '../agents/host';
 import { dueJobs } from '../jobs/scheduler';
 import { startedAt } from '../jobs/states';
-import { MusterError } from '../protocol/errors';
+import { type Message, MusterError } from '../protocol/errors';
 import { canRerun } from '../protocol/graph';
 import type { ProfileSettings } from '../providers/profiles';
 import { findJob } from '../records/jobs';
@@ -19,7 +19,13 @@ export type WorkerRef = { taskId: string; id: string };
 const LAUNCH_WAIT_MS = 120_000;
 const MESSAGES_RECALLED = 20;
 
-const wrongState = ({ state }: WorkerRow) => new MusterError('conflict', 'worker.wrongState', { state });
+export const stateInWords = ({ state }: WorkerRow): Message => ({
+  key: 'reason.workerState',
+  params: { state },
+});
+
+const wrongState = (worker: WorkerRow) =>
+  new MusterError('conflict', 'worker.wrongState', { state: stateInWords(worker) });
 
 export function startWorker(tx: Transaction, profiles: ProfileSettings, task: TaskRow, worker: WorkerRow) {
   const { state, reason, jobId: earlier } = worker;

@@ -66,7 +66,7 @@ export function graphHandlers(store: Store): Handlers<typeof graphActions> {
         // Another profile may have wider permissions than the user meant this task to have.
         const allowed = [task.profile, ...workerProfilesOf(task)];
         if (profile !== undefined && !allowed.includes(profile))
-          throw new MusterError('invalid', 'graph.profileNotAllowed', { names: allowed.join(', ') });
+          throw new MusterError('invalid', 'graph.profileNotAllowed', { names: allowed });
 
         const basis = derivedFrom.map((id) => use(writing, id, ['fact', 'finding', 'hint']));
         // The task would end with this round, and the worker would never start.

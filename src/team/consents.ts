@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import type { Translate } from '../locale/translator';
 import { MusterError } from '../protocol/errors';
 import type { AgentRow, Flag } from '../records/agents';
 import { liveRunOf } from '../records/runs';
@@ -35,14 +36,18 @@ export const turnsAwaiting = (reader: Reader, consentId: string) =>
   reader.all<TurnRow>('SELECT * FROM turns WHERE consentId = ? ORDER BY seq', consentId);
 
 /** A refusal cancels what waited, and is not kept, so that a slip of the mouse is not for ever. */
-export function answerConsent(tx: Transaction, { id, allow }: { id: string; allow: boolean }): void {
+export function answerConsent(
+  tx: Transaction,
+  { id, allow }: { id: string; allow: boolean },
+  t: Translate,
+): void {
   if (!tx.run('UPDATE consents SET allow = ? WHERE id = ? AND allow IS NULL', allow, id)) {
     throw new MusterError('conflict', 'approval.expired');
   }
 
   for (const turn of turnsAwaiting(tx, id)) {
     if (allow) tx.update('turns', turn.id, { consentId: null });
-    else settleTurn(tx, turn, { state: 'cancelled', error: 'The user did not allow it.' });
+    else settleTurn(tx, turn, { state: 'cancelled', error: t.unmarked('reason.noConsent') });
   }
   if (!allow) tx.run('DELETE FROM consents WHERE id = ?', id);
 }

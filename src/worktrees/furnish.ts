@@ -36,7 +36,7 @@ async function copyIncluded(source: string, path: string): Promise<void> {
   const exposed = copied.filter((file) => !ignored.has(file));
   for (const file of exposed) await rm(join(path, file), { recursive: true });
   if (exposed.length > 0)
-    throw new MusterError('git-failed', 'setup.notIgnored', { files: exposed.slice(0, 5).join(', ') });
+    throw new MusterError('git-failed', 'setup.notIgnored', { files: exposed.slice(0, 5) });
 }
 
 async function ignoredAmong(root: string, files: string[]): Promise<string[]> {

@@ -1,5 +1,5 @@
 import { simpleGit } from 'simple-git';
-import { MusterError, reasonOf } from '../protocol/errors';
+import { type Message, MusterError, reasonOf } from '../protocol/errors';
 
 export type GitResult = { code: number; stdout: string; stderr: string };
 
@@ -48,7 +48,7 @@ export async function tryGit(cwd: string, args: string[], options: GitOptions = 
       input: () => (input === undefined ? undefined : Buffer.from(input, encoding)),
       // Left alone, simple-git takes a failure that prints no error for a success.
       errors(error, { exitCode, stdOut, stdErr }) {
-        if (exitCode === null || exitCode < 0) return error ?? new Error('git was ended');
+        if (exitCode === null || exitCode < 0) return error;
         result = {
           code: exitCode,
           stdout: Buffer.concat(stdOut).toString(encoding),
@@ -66,12 +66,16 @@ export async function tryGit(cwd: string, args: string[], options: GitOptions = 
       ? new MusterError('git-failed', 'git.missing')
       : new MusterError('git-failed', 'git.failed', { reason });
   }
-  if (!result) throw new MusterError('git-failed', 'git.failed', { reason: `git ${args[0]} gave no result` });
+  if (!result) {
+    const reason: Message = { key: 'reason.noResult', params: { command: args[0] ?? '' } };
+    throw new MusterError('git-failed', 'git.failed', { reason });
+  }
   return result;
 }
 
 export function gitFailure({ code, stdout, stderr }: GitResult): MusterError {
-  const reason = (stderr.trim() || stdout.trim() || `exit code ${code}`).slice(-2000);
+  const said = (stderr.trim() || stdout.trim()).slice(-2000);
+  const reason: string | Message = said || { key: 'reason.exitCode', params: { code } };
   return new MusterError('git-failed', 'git.failed', { reason });
 }
 

@@ -13,7 +13,7 @@ import { compareWithBase, readWork, requireGitDir, type Work } from './work';
 const NAMED_FILES = 5;
 
 export function conflictIn(key: MessageKey, files: string[], params = {}): MusterError {
-  const named = files.slice(0, NAMED_FILES).join(', ') + (files.length > NAMED_FILES ? ', …' : '');
+  const named = files.length > NAMED_FILES ? [...files.slice(0, NAMED_FILES), '…'] : files;
   return new MusterError('conflict', key, { ...params, files: named }, { files });
 }
 
