@@ -101,7 +101,8 @@ export async function reopenAgent(
     await showTerminal(window, agent);
   } catch (error) {
     if (!(error instanceof MusterError) || error.details?.offer !== 'fresh') throw error;
-    const message = `${name}: ${t('archive.failed', { reason: describeFailure(t, error).message })}`;
+    const text = t('archive.failed', { reason: describeFailure(t, error).message });
+    const message = t('notify.said', { name, text });
     if (await vscode.window.showErrorMessage(plain(message), t('archive.fresh'))) {
       await reopenAgent(window, { id, name }, true);
     }
