@@ -5,7 +5,13 @@ import { startEditor } from './support/editor';
 
 /** The least that the editor takes for a language pack: it translates none of the editor's own text. */
 function setDisplayLanguage(profile, locale) {
-  const pack = { hash: 'empty', extensions: [], translations: { vscode: join(profile, 'pack.json') } };
+  const extensions = [{ extensionIdentifier: { id: 'muster-tests.pack' }, version: '0.0.0' }];
+  const pack = {
+    hash: 'empty',
+    label: locale,
+    extensions,
+    translations: { vscode: join(profile, 'pack.json') },
+  };
   write(profile, {
     'pack.json': JSON.stringify({ contents: {} }),
     'languagepacks.json': JSON.stringify({ [locale]: pack }),
