@@ -9,6 +9,7 @@ import problems from './problems.json';
 import reasons from './reasons.json';
 import routines from './routines.json';
 import sidebar from './sidebar.json';
+import taskDeletion from './task-deletion.json';
 import tasks from './tasks.json';
 import team from './team.json';
 import worktrees from './worktrees.json';
@@ -24,6 +25,7 @@ export const english = {
   ...reasons,
   ...sidebar,
   ...tasks,
+  ...taskDeletion,
   ...team,
   ...routines,
   ...dashboards,

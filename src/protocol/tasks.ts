@@ -92,6 +92,18 @@ const Preview = Effects.extend({
   texts: z.array(z.object({ id: z.string(), kind: NodeKind, text: z.string() })),
 });
 
+export const TaskDeletionPlan = z.object({
+  /** How many of each go with it. */
+  removes: z.object({ nodes: z.number(), workers: z.number(), jobs: z.number() }),
+  /** Inherited nodes that only its workers still stand behind. */
+  marks: z.array(z.string()),
+  /** Its workers' worktrees. */
+  retains: z.array(z.string()),
+  /** A `task` is itself, while it runs, or one that inherits from it. */
+  blockers: z.array(z.object({ kind: z.enum(['task', 'job']), id: z.string(), label: z.string() })),
+});
+export type TaskDeletionPlan = z.infer<typeof TaskDeletionPlan>;
+
 export const SideMessage = z.object({
   id: z.string(),
   role: z.enum(['question', 'answer', 'failure']),
@@ -131,6 +143,8 @@ export const taskActions = {
   ),
   'tasks.pause': action({ id: Id }, Task),
   'tasks.resume': action({ id: Id }, Task),
+  'tasks.previewDelete': action({ id: Id }, TaskDeletionPlan),
+  'tasks.delete': action({ id: Id }, z.void()),
   'tasks.add': action({ taskId: Id, kind: z.enum(['goal', 'hint']), text: NodeText }, GraphNode),
   'tasks.export': action({ id: Id }, TaskFile),
   'tasks.report': action({ id: Id }, z.object({ markdown: z.string() })),

@@ -8,6 +8,7 @@ import { Button, IconButton } from '../parts/controls';
 import { ErrorLine, Notice } from '../parts/notice';
 import { Tabs } from '../parts/tabs';
 import { UsageText } from '../parts/usage';
+import { DeleteTaskButton } from './delete-task';
 import { Picture } from './picture';
 import { TaskStatus } from './status';
 import { Summary } from './summary';
@@ -65,6 +66,7 @@ function Header({ task }: { task: Task }) {
           label={t('task.export')}
           onClick={() => attempt.run(() => call('editor.exportTask', { id }))}
         />
+        <DeleteTaskButton task={task} />
         {(state !== 'done' || offersRound) && (
           <Button
             secondary={verb === 'pause'}
