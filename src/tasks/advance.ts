@@ -1,6 +1,6 @@
 import { describeFailure, type Translate } from '../locale/translator';
 import { type ProfileSettings, resolveProfile } from '../providers/profiles';
-import { getTask, limitsOf, type TaskRow } from '../records/tasks';
+import { findTask, limitsOf, type TaskRow } from '../records/tasks';
 import type { Transaction } from '../storage/transaction';
 import { startCompaction } from './digests';
 import { haveSettled, pendingEvents, type TaskEvent, tellPlanner } from './events';
@@ -12,9 +12,9 @@ import { startWorker } from './workers';
 
 /** Takes whatever step a running task is due. It decides under the lock, so each is taken by one window. */
 export function advanceTask(tx: Transaction, profiles: ProfileSettings, t: Translate, taskId: string): void {
-  const [task, time] = [getTask(tx, taskId), Date.now()];
+  const [task, time] = [findTask(tx, taskId), Date.now()];
   // Work that started during a deletion could block it after its worker had been stopped.
-  if (task.state !== 'running' || isDeleting(tx, taskId)) return;
+  if (task?.state !== 'running' || isDeleting(tx, taskId)) return;
   if (time > task.deadline) return void haltTask(tx, taskId, { state: 'stalled', stall: 'time' });
 
   function faultOf(profile: string): string | undefined {

@@ -6,6 +6,7 @@ import { isFolder } from '../agents/launch';
 import { MusterError } from '../protocol/errors';
 import type { TaskSetUp } from '../protocol/tasks';
 import { resolveProfile } from '../providers/profiles';
+import { isDeleted } from '../records/agents';
 import { fingerprint, isRepeat, now } from '../records/requests';
 import { findTask, getTask, type TaskRow } from '../records/tasks';
 import type { Transaction } from '../storage/transaction';
@@ -34,6 +35,7 @@ export async function makeTask(
   const [project, request] = [await projectOf(cwd), fingerprint(input)];
 
   await store.write((tx) => {
+    if (isDeleted(tx, id)) throw new MusterError('deleted', 'taskDelete.deleted');
     if (isRepeat(findTask(tx, id), request)) return;
     const sources = [...new Set(input.inherits)].map((source) => getTask(tx, source).id);
     if (sources.length > 1) requireDistinctIds(tx, sources);

@@ -6,7 +6,7 @@ import { findJob, getJob } from '../records/jobs';
 import { getTask, limitsOf } from '../records/tasks';
 import { isHeld } from '../storage/lock';
 import { advanceTask } from './advance';
-import { liftFence } from './delete';
+import { liftFence } from './delete-worker';
 import { settleJob } from './settle';
 import { askToEnd, openJobs, type TaskJobRow } from './task-jobs';
 import { copyTrace, STEPS_OF_A_RUN } from './trace';

@@ -6,7 +6,8 @@ import type { SideMessage, taskActions } from '../protocol/tasks';
 import { getTask, type TaskRow } from '../records/tasks';
 import { bySeq, toPage } from '../storage/paging';
 import { addFromUser, createTask } from './create';
-import { deleteWorker, previewDeletion } from './delete';
+import { deleteTask, planTaskDeletion } from './delete-task';
+import { deleteWorker, previewDeletion } from './delete-worker';
 import { exportTask, reportOn } from './export';
 import { getWorker, graphOf, type WorkerRow } from './graph';
 import { importTask } from './import';
@@ -37,6 +38,8 @@ export function taskHandlers(
     'tasks.create': async (input) => readTask(read, await createTask(life, input)),
     'tasks.import': async (input) => readTask(read, await importTask(life, input)),
     'tasks.get': ({ id }) => readTask(read, id),
+    'tasks.previewDelete': ({ id }) => planTaskDeletion(read, id),
+    'tasks.delete': ({ id }) => deleteTask(life, id),
     'tasks.export': ({ id }) => exportTask(read, id),
     'tasks.report': ({ id }) => ({ markdown: reportOn(read, t.unmarked, id) }),
     'tasks.read': ({ taskId, tool, input }) => runReadTool(graphOf(read, taskId), tool, input),

@@ -1,7 +1,7 @@
 // Each query walks an index from the cursor, so a page costs the same in a graph of any size.
 import type { Paging } from '../protocol/action';
 import type { EdgeKind, NodeKind } from '../protocol/graph';
-import { wordsOf } from '../records/words';
+import { isUnspaced, wordsOf } from '../records/words';
 import { bySeq } from '../storage/paging';
 import type { Reader } from '../storage/transaction';
 import { among, type Graph, type NodeRow } from './graph';
@@ -73,7 +73,7 @@ export const traceOf = (reader: Reader, worker: NodeRow, { limit, cursor }: Pagi
 export function searchTraces({ reader, scope }: Graph, query: string, { limit, cursor }: Paging) {
   // Words hold only lower-case letters and digits, so none can be read as an operator.
   const words = wordsOf(query, false).map((word) =>
-    [...word].length === 1 && word > '\u0e00' ? `${word}*` : word,
+    isUnspaced(word) && [...word].length === 1 ? `${word}*` : word,
   );
   if (words.length === 0) return [];
   return reader.all<NodeRow & { step: number; stepText: string }>(

@@ -22,7 +22,7 @@ import {
 import { deletionNews } from './prompts';
 import { settleJobs } from './settle';
 import { reopenIfUnmet } from './states';
-import { askToEnd, findTaskJob, openJobs } from './task-jobs';
+import { askToEnd, findTaskJob, openJobs, removeJobs } from './task-jobs';
 import { stateInWords, type WorkerRef } from './workers';
 
 type Request = WorkerRef & { mode: DeleteMode; reason: string; expectedState: WorkerState };
@@ -101,7 +101,12 @@ export function liftFence(tx: Transaction, seq: number, windowId: string): void 
   if (ended) tellPlanner(tx, worker.taskId, `Worker ${worker.id} is stopped.`);
 }
 
-function applyDeletion(tx: Transaction, worker: WorkerRow, { mode, reason }: Request, plan: Plan) {
+export function applyDeletion(
+  tx: Transaction,
+  worker: WorkerRow,
+  { mode, reason }: Pick<Request, 'mode' | 'reason'>,
+  plan: Plan,
+) {
   tx.run(
     `UPDATE nodes SET withdrawnReason = ?, withdrawnAt = ?, state = iif(kind = 'intent', 'retracted', NULL)
      WHERE ${among('seq')}`,
@@ -112,10 +117,7 @@ function applyDeletion(tx: Transaction, worker: WorkerRow, { mode, reason }: Req
   tx.run(`UPDATE nodes SET unfounded = 1 WHERE ${among('seq')}`, seqsOf(plan.unfounded));
 
   const workers = seqsOf(plan.removes.filter(({ kind }) => kind === 'intent'));
-  const theirJobs = `id IN (SELECT id FROM task_jobs WHERE ${among('worker')})`;
-  const folders = tx.all<{ folder: string }>(`SELECT folder FROM jobs WHERE ${theirJobs}`, workers);
-  tx.run(`DELETE FROM approvals WHERE jobId IN (SELECT id FROM jobs WHERE ${theirJobs})`, workers);
-  tx.run(`DELETE FROM jobs WHERE ${theirJobs}`, workers);
+  const folders = removeJobs(tx, among('worker'), workers);
   tx.run(`INSERT INTO removed_workers SELECT id, taskId FROM nodes WHERE ${among('seq')}`, workers);
   tx.run(`DELETE FROM nodes WHERE ${among('seq')}`, seqsOf(plan.removes));
 
@@ -131,5 +133,5 @@ function applyDeletion(tx: Transaction, worker: WorkerRow, { mode, reason }: Req
     const rounds = openJobs(tx, taskId).filter(({ role }) => role === 'planner');
     askToEnd(tx, rounds, 'stopped');
   }
-  return { removed: plan.removes.map(({ id }) => id), folders: folders.map(({ folder }) => folder) };
+  return { removed: plan.removes.map(({ id }) => id), folders };
 }
