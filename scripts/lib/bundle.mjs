@@ -82,7 +82,12 @@ export async function bundleExtension() {
   }
 }
 
-function bundle(options) {
+/** What each bundle so far was made of. */
+export const metafiles = [];
+
+async function bundle(options) {
   const common = { absWorkingDir: root, outdir: dist, bundle: true, minify: true, target: 'es2023' };
-  return esbuild.build({ ...common, logLevel: 'warning', ...options });
+  if (process.argv.includes('--debug')) Object.assign(common, { minify: false, sourcemap: true });
+  const { metafile } = await esbuild.build({ ...common, metafile: true, logLevel: 'warning', ...options });
+  metafiles.push(metafile);
 }
