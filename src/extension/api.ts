@@ -1,12 +1,23 @@
 import * as vscode from 'vscode';
 import type { Engine } from '../engine/engine';
 import { describeFailure, type Translate } from '../locale/translator';
-import type { Call } from '../protocol/action';
+import type { InputOf, ResultOf } from '../protocol/action';
 import type { Actions } from '../protocol/actions';
 
-export type MusterApi = { call: Call<Actions>; onDidChange: vscode.Event<void> };
+/** What activating the extension resolves to. */
+export type MusterApi = {
+  /** Runs an action, and shows no dialog. It rejects with an `Error` that is also a `Failure`. */
+  call<Name extends keyof Actions>(
+    name: Name,
+    input: InputOf<Actions[Name]>,
+  ): Promise<ResultOf<Actions[Name]>>;
+  /** Fires after any commit, from any window. */
+  onDidChange(listener: () => unknown, thisArg?: unknown, disposables?: Disposable[]): Disposable;
+};
 
-/** What other extensions get. If the store could not be opened, every call says why. */
+type Disposable = { dispose(): unknown };
+
+/** What other extensions get; `muster.d.ts` copies the types above. If the store did not open, every call says why. */
 export function createApi(starting: Promise<Engine>, t: Translate): MusterApi {
   const changed = new vscode.EventEmitter<void>();
   starting.then((engine) => engine.onChange(() => changed.fire())).catch(() => {});
