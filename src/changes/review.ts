@@ -7,6 +7,7 @@ import { MusterError } from '../protocol/errors';
 import { isJobLive } from '../protocol/jobs';
 import { PROMPT_LIMIT } from '../protocol/turns';
 import type { LineComment, Owner, Review } from '../protocol/worktrees';
+import { defuse } from '../providers/keys';
 import { getAgent } from '../records/agents';
 import { getJob } from '../records/jobs';
 import type { Reader } from '../storage/transaction';
@@ -42,7 +43,7 @@ function findOwned(reader: Reader, { agentId, jobId }: Owner): { worktree: Workt
      AND state = 'completed' AND withdrawnAt IS NULL ORDER BY seq LIMIT 1`,
     owner.id,
   );
-  const text = 'prompt' in owner ? owner.prompt : (firstPrompt?.text ?? owner.name);
+  const text = defuse('prompt' in owner ? owner.prompt : (firstPrompt?.text ?? owner.name));
   return { worktree, message: [...(text.trim().split('\n')[0] ?? '')].slice(0, SUBJECT).join('') };
 }
 

@@ -1,5 +1,6 @@
 import { reasonOf } from '../../protocol/errors';
 import type { PromptOrder, RunEvent } from '../../protocol/events';
+import { defuse } from '../keys';
 import type { Choice, Failure, Message, OpenCode } from './mod-api';
 import type { Sessions } from './sessions';
 import { followTyped } from './typed';
@@ -53,7 +54,8 @@ export function followTurns(api: OpenCode, sessions: Sessions, { report, changed
     if (!chosen || !sessionID || stopsSeen.includes(turnId)) return report({ type: 'refused', turnId });
 
     sent.set(turnId, chosen);
-    const parts = [{ type: 'text', text, metadata: { musterTurn: turnId } }];
+    // OpenCode writes a prompt's escapes to its terminal as they are.
+    const parts = [{ type: 'text', text: defuse(text), metadata: { musterTurn: turnId } }];
     const { error } = await api.client.session.prompt({ sessionID, ...chosen, parts });
     // The answer can overtake the events.
     if (!error) enter(turnId, sessionID);
