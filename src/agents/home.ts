@@ -6,6 +6,7 @@ import type { Conversation } from '../providers/provider';
 import type { AgentRow } from '../records/agents';
 
 const MEMORY_SHOWN = 50_000;
+const TRANSCRIPT = /\.jsonl$|^session-.*\.json$/;
 
 export const soulPath = (home: string) => join(home, 'soul.md');
 export const memoryPath = (home: string) => join(home, 'memory.md');
@@ -42,7 +43,8 @@ export async function writeInstructions(
 }
 
 export function conversationOf({ home, transcript }: AgentRow, id: string): Conversation {
-  if (!transcript) return { id, transcript: undefined };
+  // The agent can report any path, and Muster would copy that file, and later put it back.
+  if (!transcript || !TRANSCRIPT.test(basename(transcript))) return { id, transcript: undefined };
   const copy = join(home, 'transcripts', encodeURIComponent(id) + extname(transcript));
   return { id, transcript: { original: transcript, copy } };
 }

@@ -76,6 +76,9 @@ export async function launch(
       shared: join(host.home(), 'bridges'),
       assets: host.assets,
     });
+    // The agent can report any id, and must not choose its own CLI's options with it.
+    if (resumeId?.startsWith('-') && started.args.some((arg) => arg.startsWith(resumeId)))
+      throw new MusterError('launch-failed', 'conversation.gone', {}, { offer: 'fresh' });
 
     await store.write((tx) => {
       tx.update('runs', id, { link: JSON.stringify(started.link ?? {}) });
