@@ -3,6 +3,7 @@ import { describeFailure } from '../locale/translator';
 import type { Agent } from '../protocol/agents';
 import { MusterError } from '../protocol/errors';
 import type { AgentCommand } from '../protocol/view';
+import { terminalTitle } from './terminal-title';
 import { type MusterWindow, plain } from './window';
 import { worktreeCommands } from './worktree-commands';
 
@@ -36,7 +37,7 @@ export function agentCommands(window: MusterWindow): Record<AgentCommand, AgentC
     openShell: {
       offers: any,
       run: async ([{ name, cwd }]) =>
-        vscode.window.createTerminal({ name: t('shell.name', { name }), cwd }).show(),
+        vscode.window.createTerminal({ name: terminalTitle(t('shell.name', { name })), cwd }).show(),
     },
 
     openWindow: {
@@ -64,7 +65,9 @@ export function agentCommands(window: MusterWindow): Record<AgentCommand, AgentC
         const terminal = terminals.get(agent.pid);
         terminal?.show(true);
         if (terminal)
-          await vscode.commands.executeCommand('workbench.action.terminal.renameWithArg', { name });
+          await vscode.commands.executeCommand('workbench.action.terminal.renameWithArg', {
+            name: terminalTitle(name),
+          });
       },
     },
   };

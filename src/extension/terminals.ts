@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { TerminalSpec, Terminals } from '../agents/host';
+import { terminalTitle } from './terminal-title';
 
 /** The editor never reports the pid of a process that failed to start. */
 const PID_WAIT_MS = 15_000;
@@ -21,7 +22,7 @@ export class EditorTerminals implements Terminals, vscode.Disposable {
 
   async open({ name, command, args, cwd, env }: TerminalSpec): Promise<number | undefined> {
     const terminal = vscode.window.createTerminal({
-      ...{ name, cwd, env },
+      ...{ name: terminalTitle(name), cwd, env },
       shellPath: command,
       shellArgs: args,
       iconPath: new vscode.ThemeIcon('hubot'),

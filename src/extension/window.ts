@@ -21,7 +21,7 @@ export type WindowLog = Log & { show(): void };
 export const plain = (text: string) => text.replaceAll('](', ']\u200b(');
 
 /** Labels in lists and the status bar turn `$(name)` into an icon. */
-export const noIcons = (text: string) => text.replaceAll('$(', '\\$(');
+export const noIcons = (text: string) => text.replace(/\$\([a-z0-9-]+(~[a-z]+)?\)/gi, '\\$&');
 
 export function showError(t: Translate, error: unknown): void {
   void vscode.window.showErrorMessage(plain(describeFailure(t, error).message));

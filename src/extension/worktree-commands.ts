@@ -5,6 +5,7 @@ import type { Agent } from '../protocol/agents';
 import type { Owner, worktreeEditorActions } from '../protocol/worktrees';
 import { portVariables } from '../worktrees/ports';
 import { showDiff } from './diffs';
+import { terminalTitle } from './terminal-title';
 import { type MusterWindow, plain } from './window';
 
 export function worktreeCommands(window: MusterWindow) {
@@ -59,7 +60,7 @@ async function runProject({ engine, t }: MusterWindow, { id, name, cwd, project 
 
   const status = await engine.call('worktrees.get', { agentId: id });
   const env = portVariables(status?.ports ?? null);
-  const terminal = vscode.window.createTerminal({ name: t('run.name', { name }), cwd, env });
+  const terminal = vscode.window.createTerminal({ name: terminalTitle(t('run.name', { name })), cwd, env });
   terminal.show();
   terminal.sendText(command);
 
