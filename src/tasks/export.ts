@@ -1,5 +1,6 @@
 import type { Word } from '../locale/translator';
 import type { GraphEdge, NodeKind, TaskFile } from '../protocol/graph';
+import { defuse } from '../providers/keys';
 import { getTask } from '../records/tasks';
 import type { Reader } from '../storage/transaction';
 import { graphOf, type NodeRow, proofsOf } from './graph';
@@ -38,10 +39,10 @@ export function exportTask(reader: Reader, taskId: string): TaskFile {
 
 /** Others' text stays text: one line, with nothing that Markdown would act on. */
 const literal = (text: string) =>
-  text
+  defuse(text)
     .trim()
     .replace(/\s+/g, ' ')
-    .replace(/[\\`*_[\]<>#|~&!]/g, '\\$&');
+    .replace(/[\\`*_[\]<>#|~&!$]/g, '\\$&');
 
 export function reportOn(reader: Reader, t: Word, taskId: string): string {
   const [task, graph] = [getTask(reader, taskId), graphOf(reader, taskId)];
