@@ -1,6 +1,5 @@
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { applyPatch, createPatch, parsePatch, reversePatch } from 'diff';
 import { memoryPath, readMemory } from '../agents/home';
 import { MusterError } from '../protocol/errors';
 import type { Cadence, Reflection, ReflectionPlan } from '../protocol/routines';
@@ -10,12 +9,11 @@ import { now as wallTime } from '../records/requests';
 import type { Reader, Transaction } from '../storage/transaction';
 import { queueTurn } from '../work/queue';
 import { requirePromptable } from '../work/turns';
+import { patchOf, withoutPatch } from './memory-patch';
 import { isoOf } from './schedule';
 
 const HOUR_MS = 3_600_000;
 const PAUSE_MS = { hourly: HOUR_MS, sixHourly: 6 * HOUR_MS, daily: 24 * HOUR_MS };
-/** A diff takes time with the square of this, so a larger change is kept as "all out, all in". */
-const MOST_EDITS = 500;
 
 // These words are for a model, so they are not in the catalogue.
 const PROMPT = `Reflect on your work since you last reflected: what went well, what the user corrected, and what you will need again.
@@ -112,24 +110,6 @@ function recordChange(tx: Transaction, { id, agentId, createdAt }: ReflectionRow
   tx.update('reflections', id, { state: 'done', memoryChanged, soulChanged: soulChange !== undefined });
 }
 
-/** Line ends at the very end are left out of the comparison: they are no change that anyone means. */
-const asLines = (text: string) => (text.trimEnd() ? `${text.trimEnd()}\n` : '');
-
-function patchOf(before: string, after: string): string {
-  const [old, fresh] = [asLines(before), asLines(after)];
-  const patch = createPatch('memory.md', old, fresh, '', '', { context: 1, maxEditLength: MOST_EDITS });
-  if (patch !== undefined) return patch;
-
-  const marked = (sign: string, text: string) =>
-    text
-      .split('\n')
-      .slice(0, -1)
-      .map((line) => sign + line);
-  const [removed, added] = [marked('-', old), marked('+', fresh)];
-  const range = ({ length }: string[]) => `${Math.min(length, 1)},${length}`;
-  return [`@@ -${range(removed)} +${range(added)} @@`, ...removed, ...added, ''].join('\n');
-}
-
 /** Takes back what a reflection did to the memory, and keeps what was written since. */
 export function undoReflection(tx: Transaction, id: string): void {
   const row = tx.get<ReflectionRow>('SELECT * FROM reflections WHERE id = ?', id);
@@ -137,8 +117,7 @@ export function undoReflection(tx: Transaction, id: string): void {
   if (row.state === 'undone') return;
 
   const { home } = getAgent(tx, row.agentId);
-  const [patch] = parsePatch(readIfThere(fileOf(home, id, 'patch')) ?? '');
-  const text = patch?.hunks.length ? applyPatch(asLines(readMemory(home)), reversePatch(patch)) : false;
+  const text = withoutPatch(readMemory(home), readIfThere(fileOf(home, id, 'patch')) ?? '');
   if (text === false)
     throw new MusterError('conflict', 'reflection.cannotUndo', { path: fileOf(home, id, 'before.md') });
 

@@ -46,6 +46,9 @@ export const seqsOf = (nodes: { seq: number }[]) => JSON.stringify(nodes.map(({ 
 export const nodeAt = (reader: Reader, seq: number | null) =>
   reader.get<NodeRow>('SELECT * FROM nodes WHERE seq = ?', seq);
 
+export const ownNodes = (reader: Reader, taskId: string) =>
+  reader.all<NodeRow>('SELECT * FROM nodes WHERE taskId = ? ORDER BY seq', taskId);
+
 export const findNode = ({ reader, scope }: Graph, id: string) =>
   reader.get<NodeRow>(`SELECT * FROM nodes WHERE id = ? AND ${among('taskId')}`, id, JSON.stringify(scope));
 

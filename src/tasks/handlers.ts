@@ -2,25 +2,26 @@ import type { Lifecycle } from '../agents/host';
 import { IN_PROJECTS, type Projects } from '../agents/roster';
 import type { Translate } from '../locale/translator';
 import type { Handlers } from '../protocol/action';
-import type { SideMessage, taskActions } from '../protocol/tasks';
+import type { taskActions } from '../protocol/tasks';
 import { getTask, type TaskRow } from '../records/tasks';
-import { bySeq, toPage } from '../storage/paging';
+import { bySeq, toPage, toPageBySeq } from '../storage/paging';
 import { addFromUser, createTask } from './create';
 import { deleteTask, planTaskDeletion } from './delete-task';
 import { deleteWorker, previewDeletion } from './delete-worker';
-import { exportTask, reportOn } from './export';
+import { exportTask } from './export-file';
 import { getWorker, graphOf, type WorkerRow } from './graph';
 import { importTask } from './import';
 import { pictureOf } from './picture';
 import { markOf, present, presentWorker, WHOLE } from './present';
+import { presentTask, readTask } from './present-task';
 import { neighbours, ofKind, selectNodes, traceOf } from './queries';
 import { runReadTool } from './read-tools';
+import { reportOn } from './report';
 import { settleJobs } from './settle';
-import { haltTask, presentTask, readTask, runTask } from './states';
-import { askAbout, haltWorker, rerunWorker, resumeWorker, type WorkerRef } from './workers';
+import { askAbout, listSideMessages } from './side-conversation';
+import { haltTask, runTask } from './states';
+import { haltWorker, rerunWorker, resumeWorker, type WorkerRef } from './workers';
 import { graphHandlers } from './writes';
-
-const seqOf = ({ seq }: { seq: number }) => seq;
 
 export function taskHandlers(
   life: Lifecycle,
@@ -69,13 +70,13 @@ export function taskHandlers(
         from,
         limit + 1,
       );
-      return toPage(rows, limit, seqOf, (task) => presentTask(read, task));
+      return toPageBySeq(rows, limit, (task) => presentTask(read, task));
     },
 
     'nodes.list'({ taskId, kind, ...page }) {
       const graph = graphOf(read, taskId);
       const rows = selectNodes(graph, ofKind(kind), page);
-      return toPage(rows, page.limit, seqOf, (node) => present(graph, node, WHOLE));
+      return toPageBySeq(rows, page.limit, (node) => present(graph, node, WHOLE));
     },
 
     'workers.get': readWorker,
@@ -89,13 +90,14 @@ export function taskHandlers(
     'workers.rerun': (ref) => after(ref, rerunWorker(life, ref)),
     'workers.ask': ({ text, ...ref }) =>
       store.write((tx) => ({ jobId: askAbout(tx, host.profiles(), ref, text) })),
+    'workers.conversation': (input) => listSideMessages(read, workerAt(input), input),
     'workers.previewDelete': (ref) => previewDeletion(read, ref),
     'workers.delete': async (request) => ({ removed: await deleteWorker(life, request) }),
 
     'workers.list'({ taskId, ...page }) {
       const graph = graphOf(read, taskId);
       const rows = selectNodes(graph, ofKind('intent'), page) as WorkerRow[];
-      return toPage(rows, page.limit, seqOf, (worker) => presentWorker(graph, worker));
+      return toPageBySeq(rows, page.limit, (worker) => presentWorker(graph, worker));
     },
 
     'workers.output'({ taskId, id, ...page }) {
@@ -116,16 +118,6 @@ export function taskHandlers(
         ({ step }) => step,
         (step) => ({ ...step, ...markOf(worker) }),
       );
-    },
-
-    'workers.conversation'({ limit, cursor, ...ref }) {
-      const rows = read.all<Omit<SideMessage, 'id'> & { seq: number }>(
-        'SELECT seq, role, text FROM side_messages WHERE worker = ? AND seq > ? ORDER BY seq LIMIT ?',
-        workerAt(ref).seq,
-        Number(cursor ?? 0),
-        limit + 1,
-      );
-      return toPage(rows, limit, seqOf, ({ seq, ...message }) => ({ id: String(seq), ...message }));
     },
   };
 }

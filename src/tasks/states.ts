@@ -1,28 +1,9 @@
 import type { Task } from '../protocol/tasks';
-import { getTask, limitsOf, sourcesOf, type TaskRow, workerProfilesOf } from '../records/tasks';
-import type { Reader, Transaction } from '../storage/transaction';
-import { hasNewsFromUser, tellPlanner } from './events';
-import { allGoalsMet, nodeAt } from './graph';
+import { getTask, limitsOf, type TaskRow } from '../records/tasks';
+import type { Transaction } from '../storage/transaction';
+import { tellPlanner } from './events';
+import { allGoalsMet } from './graph';
 import { askToEnd, openJobs } from './task-jobs';
-
-export function presentTask(reader: Reader, task: TaskRow): Task {
-  const { id, title, state, stall, error, cwd, profile, rounds, createdAt } = task;
-  return {
-    ...{ id, title, state, stall, error, cwd, profile, rounds, createdAt },
-    workerProfiles: workerProfilesOf(task),
-    inherits: sourcesOf(reader, id),
-    limits: limitsOf(task),
-    offersRound: state !== 'running' && hasNewsFromUser(reader, id),
-    jobs: openJobs(reader, id).map((job) => ({
-      id: job.id,
-      role: job.role,
-      workerId: nodeAt(reader, job.worker)?.id ?? null,
-    })),
-    usage: { input: task.inputTokens, output: task.outputTokens, cost: task.cost },
-  };
-}
-
-export const readTask = (reader: Reader, id: string) => presentTask(reader, getTask(reader, id));
 
 /** Takes the task out of `running`, and asks all that it set going to stop. Returns those jobs. */
 export function haltTask(

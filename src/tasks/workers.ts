@@ -9,7 +9,7 @@ import { getTask, limitsOf, type TaskRow } from '../records/tasks';
 import type { Transaction } from '../storage/transaction';
 import { tellPlanner } from './events';
 import { blockerOf, graphOf, isDeleting, setNode, type WorkerRow, workersIn, writableWorker } from './graph';
-import { sidePrompt, workerPrompt } from './prompts';
+import { workerPrompt } from './prompts';
 import { neighbours } from './queries';
 import { settleJob, settleJobs } from './settle';
 import { askToEnd, findTaskJob, openJobs, queueTaskJob } from './task-jobs';
@@ -17,7 +17,6 @@ import { askToEnd, findTaskJob, openJobs, queueTaskJob } from './task-jobs';
 export type WorkerRef = { taskId: string; id: string };
 
 const LAUNCH_WAIT_MS = 120_000;
-const MESSAGES_RECALLED = 20;
 
 export const stateInWords = ({ state }: WorkerRow): Message => ({
   key: 'reason.workerState',
@@ -94,22 +93,4 @@ export async function rerunWorker(life: Lifecycle, { taskId, id }: WorkerRef): P
   const reason = findJob(store.read, jobId)?.error ?? '';
   const key = rolledBack ? 'worker.rerunFailed' : 'worker.rerunOvertaken';
   throw new MusterError('launch-failed', key, { reason }, { rolledBack });
-}
-
-/** Adds a question to the worker's side conversation, and queues the job that answers it. */
-export function askAbout(tx: Transaction, profiles: ProfileSettings, ref: WorkerRef, text: string): string {
-  const worker = writableWorker(graphOf(tx, ref.taskId), ref.id);
-  if (openJobs(tx, ref.taskId).some((job) => job.role === 'side' && job.worker === worker.seq))
-    throw new MusterError('conflict', 'worker.stillAnswering');
-
-  tx.insert('side_messages', { worker: worker.seq, role: 'question', text });
-  const messages = tx.all<{ role: string; text: string }>(
-    `SELECT role, substr(text, 1, 8000) AS text FROM side_messages
-     WHERE worker = ? AND role <> 'failure' ORDER BY seq DESC LIMIT ?`,
-    worker.seq,
-    MESSAGES_RECALLED,
-  );
-  const task = getTask(tx, ref.taskId);
-  const prompt = sidePrompt(task, worker, messages.reverse());
-  return queueTaskJob(tx, profiles, task, { worker, brief: { role: 'side' }, prompt });
 }

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { filledText } from '../protocol/action';
 import { Soul } from '../protocol/agents';
+import { belongingActions, FILE_LIMIT_MB } from '../protocol/belongings';
 import { agentTool } from './tool';
 
 export const selfTools = [
@@ -36,8 +37,8 @@ export const selfTools = [
 
   agentTool(
     'publish_file',
-    'Keeps a copy of a file from your own folder, such as a report, on your page for the user. 20 MB at most.',
-    { path: filledText(4096) },
+    `Keeps a copy of a file from your own folder, such as a report, on your page for the user. ${FILE_LIMIT_MB} MB at most.`,
+    { path: belongingActions['files.publish'].input.shape.path },
     ({ path }, { call, agentId }) => call('files.publish', { agentId, path }),
   ),
 ];

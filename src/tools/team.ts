@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { filledText } from '../protocol/action';
 import { MusterError } from '../protocol/errors';
+import { teamActions } from '../protocol/team';
 import { Prompt } from '../protocol/turns';
 import { type AgentRow, getAgent } from '../records/agents';
 import { getTurn } from '../records/turns';
@@ -94,7 +94,7 @@ export const teamTools = [
   agentTool(
     'notify_user',
     'Shows the user a short notification. Use it for what they should know while you go on; they already hear when you finish or wait.',
-    { text: filledText(2000) },
+    { text: teamActions['notifications.create'].input.shape.text },
     ({ text }, { call, agentId }) => call('notifications.create', { agentId, text }),
   ),
 ];

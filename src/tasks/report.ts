@@ -1,41 +1,10 @@
 import type { Word } from '../locale/translator';
-import type { GraphEdge, NodeKind, TaskFile } from '../protocol/graph';
+import type { NodeKind } from '../protocol/graph';
 import { defuse } from '../providers/keys';
 import { getTask } from '../records/tasks';
 import type { Reader } from '../storage/transaction';
-import { graphOf, type NodeRow, proofsOf } from './graph';
-import { markOf, present, WHOLE } from './present';
-
-const ownNodes = (reader: Reader, taskId: string) =>
-  reader.all<NodeRow>('SELECT * FROM nodes WHERE taskId = ? ORDER BY seq', taskId);
-
-/** The task's own nodes and edges. An edge may end at a node that it inherits. */
-export function exportTask(reader: Reader, taskId: string): TaskFile {
-  const { title } = getTask(reader, taskId);
-  const nodes = ownNodes(reader, taskId).map((node) => {
-    const { seq, id, kind, text, state, reason } = node;
-    const { withdrawn } = markOf(node);
-    const steps = state
-      ? reader.all<{ text: string }>('SELECT text FROM trace_steps WHERE worker = ? ORDER BY seq', seq)
-      : [];
-    return {
-      ...{ id, kind, text },
-      ...(node.origin === 1 && { origin: true as const }),
-      ...(state && { state }),
-      ...(reason && { blockedReason: reason }),
-      ...(steps.length > 0 && { trace: steps.map((step) => step.text) }),
-      ...(node.unfounded === 1 && { recheck: true as const }),
-      ...(withdrawn && { withdrawn }),
-    };
-  });
-  const edges = reader.all<GraphEdge>(
-    `SELECT a.id AS "from", b.id AS "to", edges.kind
-     FROM edges JOIN nodes AS a ON a.seq = source JOIN nodes AS b ON b.seq = target
-     WHERE edges.taskId = ? ORDER BY edges.seq`,
-    taskId,
-  );
-  return { format: 'muster-task', version: 1, title, nodes, edges };
-}
+import { graphOf, type NodeRow, ownNodes, proofsOf } from './graph';
+import { present, WHOLE } from './present';
 
 /** Others' text stays text: one line, with nothing that Markdown would act on. */
 const literal = (text: string) =>
