@@ -4,6 +4,7 @@ import { useAttempt, useWatch } from '../hooks';
 import { call, t } from '../host';
 import { Button, IconButton, LinkButton } from '../parts/controls';
 import { Dialog } from '../parts/dialog';
+import { KeptPaths } from '../parts/kept-paths';
 import { ErrorLine, Notice } from '../parts/notice';
 
 export function DeleteTaskButton({ task }: { task: Task }) {
@@ -76,13 +77,7 @@ function Plan({ plan: { removes, marks, retains } }: { plan: TaskDeletionPlan })
           <h3>{t('delete.kept')}</h3>
           <p>{t('taskDelete.worktrees')}</p>
           <ul class="bullets">
-            {retains.map((path) => (
-              <li key={path}>
-                <LinkButton onClick={() => call('editor.openPath', { path })}>
-                  <bdi class="path">{path}</bdi>
-                </LinkButton>
-              </li>
-            ))}
+            <KeptPaths paths={retains} />
           </ul>
         </section>
       )}
