@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { action, Id, NewId, pageOf, paging } from './action';
 import { Agent, Usage } from './agents';
 import { Prompt } from './turns';
+import { Change } from './worktrees';
 
 export const JobState = z.enum([
   'queued',
@@ -59,7 +60,7 @@ export const jobActions = {
     z.object({
       root: z.string(),
       fork: z.string(),
-      changes: z.array(z.object({ path: z.string(), status: z.enum(['added', 'deleted', 'modified']) })),
+      changes: z.array(Change),
     }),
   ),
   'jobs.send': action({ id: Id, text: Prompt }, Job),

@@ -6,6 +6,7 @@ import { useAttempt, useWatch } from '../hooks';
 import { call, openAgent, t } from '../host';
 import { Button, LinkButton } from './controls';
 import { Dialog } from './dialog';
+import { KeptPaths } from './kept-paths';
 import { ErrorLine } from './notice';
 
 type Props = { agent: Pick<Agent, 'id' | 'name'>; onClose(): void };
@@ -74,13 +75,7 @@ function Plan({ plan: { removes, retains } }: { plan: DeletionPlan }) {
         <h3>{t('delete.kept')}</h3>
         <ul class="bullets">
           <li>{t('delete.keptElsewhere')}</li>
-          {retains.map((path) => (
-            <li key={path}>
-              <LinkButton onClick={() => call('editor.openPath', { path })}>
-                <bdi class="path">{path}</bdi>
-              </LinkButton>
-            </li>
-          ))}
+          <KeptPaths paths={retains} />
         </ul>
       </section>
     </>
