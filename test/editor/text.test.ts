@@ -4,7 +4,7 @@ import { createServer } from 'node:http';
 import { afterTest, until } from '../support/scratch';
 import { toolsOf } from '../support/tools';
 import { fileOf } from '../tasks/support';
-import { shows, startEditor } from './support/editor';
+import { gone, shows, startEditor } from './support/editor';
 
 /** A server on this machine, which stands for a remote one, and the paths that it was asked for. */
 async function startImageServer() {
@@ -51,11 +51,14 @@ describe('text in the editor', () => {
     await window.probe('command', 'notifications.clearAll');
 
     await window.probe('command', 'muster.openShell', { agentIds: [agent.id] });
+    // The tabs are drawn again while the shell starts, which takes a tooltip away.
+    await page.locator('.terminal-command-decoration').waitFor();
     const tabs = page.locator('.terminal-tabs-entry');
     for (const tab of [tabs.first(), tabs.nth(1)]) {
       await showsPlainly(tab);
       await page.mouse.move(0, 0);
-      await tab.hover();
+      await gone(page.locator('.monaco-hover:visible'));
+      await tab.locator('.codicon').first().hover();
       await showsPlainly(page.locator('.monaco-hover:visible'));
     }
 
@@ -69,11 +72,8 @@ describe('text in the editor', () => {
     await showsPlainly(page.locator('.tab.active'));
 
     // The page's policy holds by itself, should an image ever get past the renderer.
-    const loads = (_, src) =>
-      new Promise((resolve) => {
-        Object.assign(new Image(), { src, onload: () => resolve(true), onerror: () => resolve(false) });
-      });
-    assert.equal(await view.locator('body').evaluate(loads, `${url}/forced`), false);
+    const load = (_, src) => Object.assign(new Image(), { src }).decode();
+    await assert.rejects(view.locator('body').evaluate(load, `${url}/forced`), /cannot be decoded/);
 
     await window.probe('command', 'workbench.action.closeAllEditors');
     const file = { ...fileOf('w1>x1>g1', { x1: { text }, g1: { text } }), title: name };
