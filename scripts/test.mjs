@@ -34,6 +34,7 @@ mkdirSync(results);
 
 check('lint', tool('@biomejs/biome/bin/biome', 'check', '--error-on-warnings', '.'));
 check('types', tool('typescript/bin/tsc'));
+check('unused code', tool('knip/bin/knip.js'));
 check('import rules', tool('dependency-cruiser/bin/dependency-cruise.mjs', 'src'));
 
 const mocha = (...args) => tool('mocha/bin/mocha.js', '--reporter', './test/support/reporter.cjs', ...args);
