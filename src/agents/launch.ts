@@ -19,6 +19,10 @@ export async function isFolder(path: string): Promise<boolean> {
   return (await stat(path).catch(() => undefined))?.isDirectory() ?? false;
 }
 
+/** The agent can report any id. It must not become an option, nor Markdown in the tooltip that shows the command. */
+const isMoreThanAnId = (id: string, args: string[]) =>
+  id.includes('](') || id.includes(']:') || (id.startsWith('-') && args.some((arg) => arg.startsWith(id)));
+
 /** Starts the agent's CLI as a terminal's own process, and returns the run's id. The caller holds the agent's lock. */
 export async function launch(
   life: Lifecycle,
@@ -76,8 +80,7 @@ export async function launch(
       shared: join(host.home(), 'bridges'),
       assets: host.assets,
     });
-    // The agent can report any id, and must not choose its own CLI's options with it.
-    if (resumeId?.startsWith('-') && started.args.some((arg) => arg.startsWith(resumeId)))
+    if (resumeId !== undefined && isMoreThanAnId(resumeId, started.args))
       throw new MusterError('launch-failed', 'conversation.gone', {}, { offer: 'fresh' });
 
     await store.write((tx) => {
