@@ -181,15 +181,17 @@ describe('text stays text', () => {
     assert.equal(existsSync(canary), false);
   });
 
-  it('on a command line: a conversation’s id that a CLI reports never becomes an option', async () => {
+  it('on a command line: a conversation’s id that a CLI reports never becomes an option or an image', async () => {
     const { world, window } = await setUp(1);
-    const agent = await window.start({ isolate: false });
-    await window.ask(agent, 'Hello');
-    await report(agent, { status: 'idle', sessionId: '--allow-everything' });
-    await window.close(agent);
-
-    await assert.rejects(window.reopen(agent), { code: 'launch-failed', details: { offer: 'fresh' } });
-    assert.equal(world.pty.pids().length, 1);
+    const ids = ['--allow-everything', '![x](x.png)'];
+    for (const sessionId of ids) {
+      const agent = await window.start({ isolate: false });
+      await window.ask(agent, 'Hello');
+      await report(agent, { status: 'idle', sessionId });
+      await window.close(agent);
+      await assert.rejects(window.reopen(agent), { code: 'launch-failed', details: { offer: 'fresh' } });
+    }
+    assert.equal(world.pty.pids().length, ids.length);
   });
 
   it('on disk: a path that a CLI reports is copied only if it is a transcript’s', () => {
