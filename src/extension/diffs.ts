@@ -6,7 +6,7 @@ import { gitFailure, tryGit } from '../worktrees/git';
 const SCHEME = 'muster-git';
 
 /** A file as it was in a commit, as a read-only document. */
-export const atCommit = (root: string, commit: string, path: string, review?: Reviewed) =>
+const atCommit = (root: string, commit: string, path: string, review?: Reviewed) =>
   vscode.Uri.file(join(root, path)).with({
     scheme: SCHEME,
     query: JSON.stringify({ root, commit, path, review }),

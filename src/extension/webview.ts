@@ -14,7 +14,7 @@ import {
   type ViewStart,
 } from '../protocol/view';
 
-export type ViewBackend = { engine: Engine; editor: Handlers<typeof editorActions> };
+type ViewBackend = { engine: Engine; editor: Handlers<typeof editorActions> };
 
 export type ViewHost = {
   assets: vscode.Uri;

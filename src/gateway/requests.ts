@@ -6,7 +6,7 @@ import { hashToken } from './tokens';
 
 export const BODY_LIMIT = 4 * 1024 * 1024;
 
-export type Exchange<Caller> = {
+type Exchange<Caller> = {
   caller: Caller;
   body: unknown;
   query: URLSearchParams;

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { problem } from './problems';
 
-export type Action = { input: z.ZodType; result: z.ZodType };
+type Action = { input: z.ZodType; result: z.ZodType };
 export type ActionTable = Record<string, Action>;
 
 export function action<Shape extends z.ZodRawShape, Result extends z.ZodType>(input: Shape, result: Result) {

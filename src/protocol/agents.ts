@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { action, filledText, Id, NewId, pageOf, paging, text } from './action';
 import { PROMPT_LIMIT, Turn } from './turns';
 
-export const AgentName = filledText(200).trim();
+const AgentName = filledText(200).trim();
 export const Soul = text(16_000);
 const Folder = filledText(4096);
 const Branch = filledText(200);

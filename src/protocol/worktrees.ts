@@ -92,7 +92,7 @@ export const WorktreeEntry = z.object({
 export type WorktreeEntry = z.infer<typeof WorktreeEntry>;
 
 /** Whose worktree is meant. Exactly one must be given. */
-export const owner = { agentId: Id.optional(), jobId: Id.optional() };
+const owner = { agentId: Id.optional(), jobId: Id.optional() };
 export type Owner = { agentId?: string | undefined; jobId?: string | undefined };
 
 const commit = { message: filledText(20_000).optional(), reviewed: Id.optional() };

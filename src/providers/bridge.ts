@@ -28,7 +28,7 @@ const BATCH_EVENTS = 8;
 const TEXT_LIMIT = 200_000;
 
 /** Hands each prompt to the taker once, however often the orders repeat it. */
-export function followOrders(taker: OrderTaker): (orders: Orders) => void {
+function followOrders(taker: OrderTaker): (orders: Orders) => void {
   let taken = new Set<string>();
   const keyOf = ({ turnId, attempt }: PromptOrder) => `${turnId} ${attempt}`;
 

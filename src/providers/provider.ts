@@ -68,7 +68,7 @@ export type ObservedRun = {
   nextOrders(version: string | undefined): Promise<Orders>;
 };
 
-export type Keyboard = {
+type Keyboard = {
   /** Keystrokes for a prompt, as pieces to write in order. A number is a pause in milliseconds. */
   prompt(text: string): (string | number)[];
   stop: string;
@@ -86,7 +86,7 @@ export type JobSummary = {
 };
 
 /** How to run the CLI without a terminal. The prompt arrives on standard input. */
-export type JobAdapter = {
+type JobAdapter = {
   launch(context: LaunchContext): Promise<Launch>;
   /** Reads the lines of standard output, which may stop at any point or hold anything. */
   summarize(lines: string[]): JobSummary;
@@ -104,7 +104,7 @@ export type FoundConversation = {
 };
 
 /** What differs between CLIs, for the interface and the docs to say. */
-export type Abilities = {
+type Abilities = {
   steer: boolean;
   /** Approvals can be answered from Muster. */
   approvals: boolean;

@@ -29,7 +29,7 @@ export function notifyUser(
   return { id };
 }
 
-export const HOP_LIMIT = 12;
+const HOP_LIMIT = 12;
 
 export function requireShortChain(hops: number, agentId: string): void {
   if (hops > HOP_LIMIT) throw new MusterError('invalid', 'chain.stopped', { limit: HOP_LIMIT }, { agentId });

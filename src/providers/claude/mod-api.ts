@@ -25,7 +25,7 @@ export type Claude = {
   };
 };
 
-export type Events = {
+type Events = {
   'session.start': { isInteractive: boolean };
   'session.state': SessionState;
   'session.stop': object;

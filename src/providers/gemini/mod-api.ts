@@ -1,10 +1,10 @@
 // The part of Gemini CLI's own code that Muster uses. None of it is a published interface.
 
-export type Part = { text?: string };
+type Part = { text?: string };
 export type Request = string | (string | Part)[];
 export type StreamEvent = { type: string; value?: unknown };
 
-export type Client = {
+type Client = {
   sendMessageStream(
     request: Request,
     signal: AbortSignal,
@@ -18,7 +18,7 @@ export type Client = {
   getChatRecordingService(): Recording | undefined;
 };
 
-export type Recording = {
+type Recording = {
   sessionId: string;
   getConversationFilePath(): string | null;
   getIsResumedSession(): boolean;
@@ -36,9 +36,7 @@ export type Config = {
   getPolicyEngine(): { addRule(rule: object): void };
 };
 
-export type Usage = Partial<
-  Record<'input_token_count' | 'output_token_count' | 'thoughts_token_count', number>
->;
+type Usage = Partial<Record<'input_token_count' | 'output_token_count' | 'thoughts_token_count', number>>;
 
 /** What the chunks of the CLI's bundle export. */
 export type Gemini = {

@@ -9,7 +9,7 @@ export type Tokens = {
 export type Failure = { name: string; data?: { message?: string | undefined } | undefined };
 export type Session = { id: string; parentID?: string; directory: string; time: { created: number } };
 
-export type Part = { sessionID: string; messageID: string } & (
+type Part = { sessionID: string; messageID: string } & (
   | { type: 'text'; text: string; synthetic?: boolean; metadata?: { musterTurn?: string } }
   | { type: 'tool'; callID: string; state: { status: string; input: Record<string, unknown> } }
   | { type: 'step-finish'; tokens: Tokens; cost: number }

@@ -30,7 +30,7 @@ export const StatePill = ({ state }: { state: WorkerState }) => (
   <span class={`pill ${state}`}>{t(`workerState.${state}`)}</span>
 );
 
-export function Mark({ node: { kind, withdrawn } }: { node: GraphNode }) {
+function Mark({ node: { kind, withdrawn } }: { node: GraphNode }) {
   if (!withdrawn) return null;
   return (
     <Notice icon="warning" warning>
