@@ -30,8 +30,8 @@ export function agentHandlers(life: Lifecycle, window: WindowState): Handlers<ty
     });
 
   return {
-    'agents.create': async (input) =>
-      readAgent(store.read, await createAgent(life, input, window.projects()[0] ?? '')),
+    'agents.create': async (input, _, signal) =>
+      readAgent(store.read, await createAgent({ ...life, signal }, input, window.projects()[0] ?? '')),
 
     async 'agents.propose'({ cwd }) {
       const [profiles, repository] = await Promise.all([
@@ -45,7 +45,8 @@ export function agentHandlers(life: Lifecycle, window: WindowState): Handlers<ty
     },
 
     'conversations.find': ({ cwd }) => findAdoptable(life, cwd === undefined ? window.projects() : [cwd]),
-    'agents.adopt': async (input) => readAgent(store.read, await adoptConversation(life, input)),
+    'agents.adopt': async (input, _, signal) =>
+      readAgent(store.read, await adoptConversation({ ...life, signal }, input)),
     'profiles.get': () => describeProfiles(life.host.profiles()),
 
     'agents.get': ({ id }) => readAgent(store.read, id),
@@ -60,13 +61,14 @@ export function agentHandlers(life: Lifecycle, window: WindowState): Handlers<ty
 
     'agents.close': ({ id }) => step(id, closeAgent),
     'agents.isolate': ({ id }) => step(id, isolateAgent),
-    'agents.reopen': ({ id, fresh }) => withAgent(store, id, () => bringBack(life, id, fresh)),
+    'agents.reopen': ({ id, fresh }, _, signal) =>
+      withAgent(store, id, () => bringBack({ ...life, signal }, id, fresh)),
 
-    async 'agents.restoreTeam'() {
+    async 'agents.restoreTeam'(_input, _caller, signal) {
       await window.checkProcesses();
       const lost = rosterRows(store.read, window.projects()).filter(({ state }) => state === 'restorable');
       return restoreTeam(
-        life,
+        { ...life, signal },
         lost.map(({ id }) => id),
         window.t,
       );

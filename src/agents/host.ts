@@ -46,4 +46,6 @@ export type Lifecycle = {
   gateway: Pick<Gateway, 'port'>;
   windowId: string;
   t: Translate;
+  /** Aborts when the user cancels this step. */
+  signal?: AbortSignal | undefined;
 };

@@ -3,7 +3,7 @@ import { mkdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { terminalCommand } from '../processes/command';
 import { identify } from '../processes/table';
-import { asMusterError, MusterError } from '../protocol/errors';
+import { asMusterError, MusterError, stopIfCancelled } from '../protocol/errors';
 import type { AgentRow } from '../records/agents';
 import { now } from '../records/requests';
 import { remindOfWithdrawals, withdrawalsOf } from '../work/withdrawals';
@@ -97,6 +97,7 @@ export async function launch(
       });
     });
 
+    stopIfCancelled(life.signal);
     const pid = await host.terminals.open({
       ...terminalCommand(command, started.args),
       name: agent.name,

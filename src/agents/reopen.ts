@@ -1,5 +1,6 @@
 import { describeFailure, type Translate } from '../locale/translator';
 import type { Reopened, RestoreReport } from '../protocol/agents';
+import { isCancelled } from '../protocol/errors';
 import { getAgent } from '../records/agents';
 import { liveRunOf } from '../records/runs';
 import { type Place, respawn } from '../respawn/respawn';
@@ -113,6 +114,7 @@ export async function restoreTeam(life: Lifecycle, ids: string[], t: Translate):
   const report: RestoreReport = { restored: [], alreadyLive: [], failed: [] };
   for (const [index, result] of (await Promise.allSettled(attempts)).entries()) {
     const id = ids[index] ?? '';
+    if (result.status === 'rejected' && isCancelled(result.reason)) continue;
     if (result.status === 'rejected')
       report.failed.push({ id, reason: describeFailure(t, result.reason).message });
     else if (result.value) report[result.value.outcome === 'restored' ? 'restored' : 'alreadyLive'].push(id);

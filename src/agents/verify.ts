@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { looksAlive } from '../processes/table';
-import { MusterError } from '../protocol/errors';
+import { MusterError, stopIfCancelled } from '../protocol/errors';
 import { findRun, processOf, type RunRow } from '../records/runs';
 import type { Conversation } from '../respawn/respawn';
 import { endRun } from './close';
@@ -24,7 +24,11 @@ export function verifyStart(
   });
 }
 
-async function awaitWord({ store }: Lifecycle, runId: string, profile: string): Promise<Conversation> {
+async function awaitWord(
+  { store, signal }: Lifecycle,
+  runId: string,
+  profile: string,
+): Promise<Conversation> {
   const started = performance.now();
 
   for (;;) {
@@ -44,6 +48,7 @@ async function awaitWord({ store }: Lifecycle, runId: string, profile: string): 
       );
     }
     if (hasStarted(run, performance.now() - started)) return run.resume === 'confirmed' ? 'resumed' : 'new';
+    stopIfCancelled(signal);
     if (performance.now() - started > RESUME_WAIT_MS) {
       throw new MusterError('launch-failed', 'conversation.unconfirmed', {}, offer);
     }

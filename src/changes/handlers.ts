@@ -54,14 +54,16 @@ export function worktreeHandlers(life: Lifecycle): Handlers<typeof worktreeActio
     'worktrees.merge': async (input) => ({ commit: await merge(life, input) }),
     'worktrees.update': async (input) => ({ commit: await update(life, input) }),
     'worktrees.handConflict': (input) => handConflict(life, input),
-    'worktrees.push': (input) => pushWork(life, input),
+    'worktrees.push': (input, _, signal) => pushWork({ ...life, signal }, input),
     'collisions.list': (input) => listCollisions(store.read, input),
 
     'worktrees.list': (input) => listShelf(store.read, input),
     'worktrees.remove': async (input) => ({ removalId: await removeWorktree(life, input) }),
     'worktrees.restore': async ({ removalId }) => arrived(await restoreWorktree(life, removalId)),
     'worktrees.discard': ({ removalId }) => discardRemoval(store, removalId),
-    'worktrees.clearSafe': async () => ({ cleared: await clearSafe(life) }),
+    'worktrees.clearSafe': async (_input, _caller, signal) => ({
+      cleared: await clearSafe({ ...life, signal }),
+    }),
     'worktrees.canRebuild': ({ agentId }) => findRebuild(store.read, agentId) !== undefined,
     'worktrees.rebuild': async ({ agentId }) => arrived(await rebuildWorktree(life, agentId)),
 

@@ -152,7 +152,7 @@ export async function pushWork(life: Lifecycle, request: Commit) {
     await advanceTo(worktree, work, await commitOf(worktree, work, request.message ?? message));
     return { worktree, remote };
   });
-  return { remote, url: await push(worktree, remote) };
+  return { remote, url: await push(worktree, remote, life.signal) };
 }
 
 async function tell(life: Lifecycle, owner: Owner, text: string): Promise<void> {

@@ -233,6 +233,7 @@ export async function clearSafe(life: Lifecycle): Promise<number> {
   const { store } = life;
   let cleared = 0;
   for (const worktree of store.read.all<Worktree>(`SELECT * FROM worktrees WHERE ${SHELVED}`)) {
+    if (life.signal?.aborted) break;
     const removal = removalOf(store.read, worktree.id);
     if (
       removal

@@ -5,6 +5,7 @@ import type { Lifecycle } from '../agents/host';
 import type { Translate } from '../locale/translator';
 import type { Handlers } from '../protocol/action';
 import type { dashboardActions } from '../protocol/dashboards';
+import { stopIfCancelled } from '../protocol/errors';
 import { getAgent, getAgentToChange, getUnfencedAgent } from '../records/agents';
 import {
   columnsOf,
@@ -67,7 +68,7 @@ export function createDashboards({ store, host }: Lifecycle, folder: string, t: 
         }),
       ),
 
-    'datasets.import': ({ agentId, name, path, replace, ...options }) =>
+    'datasets.import': ({ agentId, name, path, replace, ...options }, _, signal) =>
       withNewFile(async (file) => {
         const { cwd } = getAgentToChange(store.read, agentId);
         if (!replace) requireFreeName(store.read, agentId, name);
@@ -79,6 +80,7 @@ export function createDashboards({ store, host }: Lifecycle, folder: string, t: 
         );
 
         const dataset = await store.write((tx) => {
+          stopIfCancelled(signal);
           if (!replace) requireFreeName(tx, agentId, name);
           return commitRows(tx, { agentId, name }, { file, ...content });
         });

@@ -67,9 +67,9 @@ export async function createEngine({ storage, folders, t, onDamage, ...options }
   let projects = await projectsAtStart;
 
   const callAs = (caller?: Caller) =>
-    (async (name, input) => {
+    (async (name, input, signal) => {
       await store.refresh();
-      return dispatch(actions, handlers, name, input, caller);
+      return dispatch(actions, handlers, name, input, caller, signal);
     }) as Call<Actions>;
 
   const { windowId, leave } = joinWindows(store);

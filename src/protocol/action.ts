@@ -18,12 +18,15 @@ export type Handlers<Table extends ActionTable> = {
   [Name in keyof Table]: (
     input: z.output<Table[Name]['input']>,
     caller: Caller | undefined,
+    signal?: AbortSignal,
   ) => ResultOf<Table[Name]> | Promise<ResultOf<Table[Name]>>;
 };
 
 export type Call<Table extends ActionTable> = <Name extends keyof Table & string>(
   name: Name,
   input: InputOf<Table[Name]>,
+  /** Cancels an action that can be cancelled. */
+  signal?: AbortSignal,
 ) => Promise<ResultOf<Table[Name]>>;
 
 /** An id to look up. One that is not a UUID is simply not found. */

@@ -20,10 +20,11 @@ export function dispatch<Table extends ActionTable>(
   name: string,
   input: unknown,
   caller?: Caller,
+  signal?: AbortSignal,
 ): unknown {
   const declared = Object.hasOwn(table, name) ? table[name] : undefined;
   if (!declared) throw new MusterError('invalid', 'error.unknownAction', { name: String(name) });
 
-  const handler = handlers[name] as (input: unknown, caller?: Caller) => unknown;
-  return handler(parseInput(declared.input, input ?? {}), caller);
+  const handler = handlers[name] as (input: unknown, caller?: Caller, signal?: AbortSignal) => unknown;
+  return handler(parseInput(declared.input, input ?? {}), caller, signal);
 }

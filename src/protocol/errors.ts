@@ -14,7 +14,9 @@ export type ErrorCode =
   | 'read-only'
   | 'launch-failed'
   | 'git-failed'
-  | 'storage-failed';
+  | 'storage-failed'
+  /** The user pressed Cancel. The public API has no way to. */
+  | 'cancelled';
 
 export class MusterError extends Error {
   constructor(
@@ -33,6 +35,13 @@ export type Failure = { code: ErrorCode | 'unexpected'; message: string; details
 export function reasonOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** Stands where all that came before can be left, or is taken back. */
+export function stopIfCancelled(signal: AbortSignal | undefined): void {
+  if (signal?.aborted) throw new MusterError('cancelled', 'progress.cancelled');
+}
+
+export const isCancelled = (error: unknown) => error instanceof MusterError && error.code === 'cancelled';
 
 /** Keeps a MusterError as it is, and gives any other failure a code and a sentence. */
 export function asMusterError(error: unknown, code: ErrorCode, key: MessageKey): MusterError {

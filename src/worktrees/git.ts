@@ -1,5 +1,5 @@
 import { simpleGit } from 'simple-git';
-import { type Message, MusterError, reasonOf } from '../protocol/errors';
+import { type Message, MusterError, reasonOf, stopIfCancelled } from '../protocol/errors';
 
 export type GitResult = { code: number; stdout: string; stderr: string };
 
@@ -23,6 +23,8 @@ export type GitOptions = {
   env?: Record<string, string>;
   /** Input and output have one character for each byte, since a file's name need not be UTF-8. */
   bytes?: boolean;
+  /** Interrupts git, as Ctrl+C does. */
+  signal?: AbortSignal | undefined;
 };
 
 /** The variables that simple-git would refuse, were they passed on. */
@@ -35,12 +37,13 @@ const inherited = () =>
 
 /** Runs git, and returns its exit code for the caller to judge. Throws only if git could not run. */
 export async function tryGit(cwd: string, args: string[], options: GitOptions = {}): Promise<GitResult> {
-  const { input, env, bytes } = options;
+  const { input, env, bytes, signal } = options;
   const encoding = bytes ? 'latin1' : 'utf8';
   let result: GitResult | undefined;
   try {
     const client = simpleGit({
       baseDir: cwd,
+      abort: signal,
       timeout: { block: SILENCE_LIMIT_MS },
       // A hook may leave a process that holds the pipes, but a busy host needs time to read them.
       completion: { onExit: PIPES_WAIT_MS },
@@ -61,6 +64,7 @@ export async function tryGit(cwd: string, args: string[], options: GitOptions = 
     client.outputHandler((_, stdout) => stdout.once('end', () => stdout.emit('data', Buffer.alloc(0))));
     await (env ? client.env({ ...inherited(), ...env }) : client).raw(args);
   } catch (error) {
+    stopIfCancelled(signal);
     const reason = reasonOf(error);
     throw reason.includes('ENOENT')
       ? new MusterError('git-failed', 'git.missing')

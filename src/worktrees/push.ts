@@ -18,9 +18,13 @@ export async function findRemote({ path, branch, base }: Worktree): Promise<stri
 }
 
 /** Pushes with the user's own credentials, never by force. Returns the page that opens a pull request, if one is known. */
-export async function push({ path, branch, base }: Worktree, remote: string): Promise<string | null> {
+export async function push(
+  { path, branch, base }: Worktree,
+  remote: string,
+  signal?: AbortSignal,
+): Promise<string | null> {
   const args = ['push', '--set-upstream', '--', remote, `HEAD:refs/heads/${branch}`];
-  const result = await tryGit(path, args, { env: { GIT_TERMINAL_PROMPT: '0' } });
+  const result = await tryGit(path, args, { env: { GIT_TERMINAL_PROMPT: '0' }, signal });
   if (result.code !== 0) throw gitFailure(result);
 
   const address = await git(path, ['remote', 'get-url', '--push', '--', remote]);

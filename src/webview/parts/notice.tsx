@@ -9,7 +9,7 @@ export function ErrorLine({
   failure: Failure | undefined;
   children?: ComponentChildren;
 }) {
-  if (!failure) return null;
+  if (!failure || failure.code === 'cancelled') return null;
   return (
     <p class="error-line" role="alert">
       {children ?? failure.message}
