@@ -1,10 +1,9 @@
 import { realpath, stat } from 'node:fs/promises';
-import { text } from 'node:stream/consumers';
-import spawn from 'cross-spawn';
 import { gatewayUrl } from '../gateway/gateway';
 import { newToken } from '../gateway/tokens';
 import type { Environment } from '../processes/command';
 import { FAMILY_VARIABLE } from '../processes/family';
+import { askVersion, isOlder } from '../processes/version';
 import { MusterError } from '../protocol/errors';
 import type { Profile } from '../protocol/profiles';
 import { locateCommand, resolveProfile } from '../providers/profiles';
@@ -12,8 +11,6 @@ import type { Provider } from '../providers/provider';
 import type { Lifecycle } from './host';
 
 export type Cli = { profile: Profile; provider: Provider; command: string; inherited: Environment };
-
-const VERSION_WAIT_MS = 30_000;
 
 /** Finds a profile's CLI, and says what to do if it is missing or too old. */
 export async function findCli(life: Lifecycle, profileName: string): Promise<Cli> {
@@ -23,7 +20,7 @@ export async function findCli(life: Lifecycle, profileName: string): Promise<Cli
   if (!provider.requires) return cli;
 
   const [found, needed] = [await versionOf(life, cli), provider.requires.version];
-  if (found && found.localeCompare(needed, 'en', { numeric: true }) < 0) {
+  if (found && isOlder(found, needed)) {
     const params = { command: profile.command, found, needed, package: provider.requires.package };
     throw new MusterError('launch-failed', 'profile.tooOld', params);
   }
@@ -43,17 +40,9 @@ async function versionOf(
     stamp,
   );
   // A version manager's shim stays the same while the CLI behind it is updated, so an old answer is asked again.
-  if (known && known.version.localeCompare(provider.requires?.version ?? '', 'en', { numeric: true }) >= 0)
-    return known.version;
+  if (known && !isOlder(known.version, provider.requires?.version ?? '')) return known.version;
 
-  const child = spawn(command, ['--version'], {
-    env: inherited,
-    stdio: ['ignore', 'pipe', 'ignore'],
-    timeout: VERSION_WAIT_MS,
-    windowsHide: true,
-  });
-  child.on('error', () => {});
-  const version = child.stdout ? /(?<![\w.])\d+\.\d+\.\d+/.exec(await text(child.stdout))?.[0] : undefined;
+  const version = await askVersion(command, inherited);
   if (version)
     await store.write((tx) => tx.run('INSERT OR REPLACE INTO clis VALUES (?, ?, ?)', id, stamp, version));
   return version;
