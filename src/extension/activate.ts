@@ -1,15 +1,21 @@
 import * as vscode from 'vscode';
+import { checkSetup } from '../engine/checkup';
 import { createEngine, type Engine } from '../engine/engine';
 import { createApi, type MusterApi } from './api';
 import { followAgents } from './attention';
 import { registerCommands } from './commands';
+import { awaitCli, followRecords } from './context-keys';
 import { registerCommitDocuments } from './diffs';
 import { editorHandlers } from './editor-actions';
 import { createHost, workspaceFolders } from './host';
 import { registerJobLogs } from './job-log';
 import { loadLanguage, offerReloadForLanguage } from './language';
+import { registerLinks } from './links';
 import { registerPages } from './pages';
+import { showingProgress } from './progress';
 import { registerReviewComments } from './review-comments';
+import { setupCommands } from './setup-commands';
+import { createSetupPage } from './setup-page';
 import { registerSidebar } from './sidebar';
 import { EditorTerminals } from './terminals';
 import type { ViewHost } from './webview';
@@ -22,10 +28,12 @@ export function activate(context: vscode.ExtensionContext): MusterApi {
   const channel = vscode.window.createOutputChannel('Muster', { log: true });
   const log = createLog(channel, t);
   const terminals = new EditorTerminals();
+  const host = createHost(context, terminals, log);
+  const storage = context.globalStorageUri.fsPath;
 
   starting = createEngine({
-    host: createHost(context, terminals, log),
-    storage: context.globalStorageUri.fsPath,
+    host,
+    storage,
     folders: workspaceFolders(),
     t,
     onDamage(damage) {
@@ -34,7 +42,17 @@ export function activate(context: vscode.ExtensionContext): MusterApi {
       void vscode.window.showErrorMessage(t('store.damaged', { ...damage, reason }));
     },
   });
-  const window = starting.then((engine): MusterWindow => ({ engine, terminals, pages, t, log }));
+  const window = starting.then(
+    (engine): MusterWindow => ({
+      engine: { ...engine, call: showingProgress(engine.call, t) },
+      memory: context.workspaceState,
+      ...{ terminals, pages, t, log },
+    }),
+  );
+  const failure = starting.then(
+    () => undefined,
+    (error: unknown) => error,
+  );
 
   const views: ViewHost = {
     ...{ language, catalogue, t },
@@ -43,8 +61,14 @@ export function activate(context: vscode.ExtensionContext): MusterApi {
   };
   const pages = registerPages(views);
   const sidebar = registerSidebar(views);
-  context.subscriptions.push(channel, terminals, sidebar, pages, ...registerCommands(window, t));
+  const showSetup = createSetupPage(views, async () =>
+    checkSetup({ host, storage, t, startFailure: await failure }),
+  );
+  context.subscriptions.push(channel, terminals, sidebar, pages);
   context.subscriptions.push(
+    ...registerCommands(window, setupCommands(t, log, showSetup), t),
+    registerLinks(window, t),
+    awaitCli(),
     registerJobLogs(starting, t),
     registerCommitDocuments(),
     registerReviewComments(context.workspaceState, t),
@@ -53,10 +77,17 @@ export function activate(context: vscode.ExtensionContext): MusterApi {
 
   Promise.all([window, views.backend])
     .then(([ready]) => {
-      const folders = vscode.workspace.onDidChangeWorkspaceFolders(() =>
-        ready.engine.setFolders(workspaceFolders()).then(sidebar.redraw),
-      );
-      context.subscriptions.push(folders, followAgents(ready, sidebar.setBadge));
+      let following = followAgents(ready, sidebar.setBadge);
+      const folders = vscode.workspace.onDidChangeWorkspaceFolders(async () => {
+        await ready.engine.setFolders(workspaceFolders());
+        // Only a commit wakes a watch, so those that keep to this window's projects start again.
+        following.dispose();
+        following = followAgents(ready, sidebar.setBadge);
+        sidebar.redraw();
+      });
+      context.subscriptions.push(folders, followRecords(ready.engine, log.error), {
+        dispose: () => following.dispose(),
+      });
     })
     .catch(log.error);
 

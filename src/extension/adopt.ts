@@ -1,11 +1,16 @@
+import { once } from 'node:events';
 import * as vscode from 'vscode';
 import { showTerminal } from './agent-commands';
+import { withProgress } from './progress';
 import { type MusterWindow, noIcons } from './window';
 
 export async function adoptConversation(window: MusterWindow): Promise<void> {
   const { engine, t } = window;
-  const progress = { location: vscode.ProgressLocation.Notification, title: t('adopt.looking') };
-  const found = await vscode.window.withProgress(progress, () => engine.call('conversations.find', {}));
+  const found = await withProgress(t, { title: 'adopt.looking', cancellable: true }, (signal) =>
+    // The search only reads, so there is no need to wait for its end.
+    Promise.race([engine.call('conversations.find', {}), once(signal, 'abort').then(() => undefined)]),
+  );
+  if (!found) return;
   if (found.length === 0) return void vscode.window.showInformationMessage(t('adopt.none'));
 
   const choice = await vscode.window.showQuickPick(

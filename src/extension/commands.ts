@@ -1,8 +1,9 @@
 import * as vscode from 'vscode';
 import type { Translate } from '../locale/translator';
-import { AgentCommand, WindowCommand } from '../protocol/view';
+import { AgentCommand, SetupCommand, WindowCommand } from '../protocol/view';
 import { agentCommands } from './agent-commands';
 import { pickAgent } from './pick-agent';
+import type { SetupCommands } from './setup-commands';
 import { type MusterWindow, showError } from './window';
 import { windowCommands } from './window-commands';
 
@@ -16,7 +17,11 @@ export async function runOn(window: MusterWindow, command: AgentCommand, agentId
   if (first) await run([first, ...rest.filter((agent) => agent !== undefined)]);
 }
 
-export function registerCommands(starting: Promise<MusterWindow>, t: Translate): vscode.Disposable[] {
+export function registerCommands(
+  starting: Promise<MusterWindow>,
+  setup: SetupCommands,
+  t: Translate,
+): vscode.Disposable[] {
   const register = <Argument>(
     name: string,
     run: (window: MusterWindow, argument?: Argument) => Promise<unknown>,
@@ -26,6 +31,7 @@ export function registerCommands(starting: Promise<MusterWindow>, t: Translate):
     );
 
   return [
+    ...SetupCommand.options.map((name) => vscode.commands.registerCommand(`muster.${name}`, setup[name])),
     ...WindowCommand.options.map((name) =>
       register(name, (window, clicked) => windowCommands(window)[name](clicked)),
     ),

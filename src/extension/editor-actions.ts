@@ -8,7 +8,6 @@ import { showChanges } from './diffs';
 import { showJobLog } from './job-log';
 import { exportTask } from './task-commands';
 import { type MusterWindow, showError } from './window';
-import { windowCommands } from './window-commands';
 import { worktreeEditorHandlers } from './worktree-commands';
 
 /** What a webview can ask of the editor itself. */
@@ -19,7 +18,7 @@ export function editorHandlers(window: MusterWindow): Handlers<typeof editorActi
   return {
     ...dataFileHandlers(window),
     ...worktreeEditorHandlers(window),
-    'editor.run': async ({ command }) => void (await windowCommands(window)[command]().catch(report)),
+    'editor.run': async ({ command }) => void (await vscode.commands.executeCommand(`muster.${command}`)),
     'editor.runOn': ({ command, agentIds }) => runOn(window, command, agentIds).catch(report),
     'editor.openPage': ({ page }) => pages.open(page),
     'editor.closePage': ({ page }) => pages.close(page),

@@ -6,6 +6,8 @@ import type { Environment } from '../processes/command';
 
 export const settings = () => vscode.workspace.getConfiguration('muster');
 
+export const profileSettings = () => settings().get<Record<string, unknown>>('profiles') ?? {};
+
 export const workspaceFolders = () =>
   (vscode.workspace.workspaceFolders ?? [])
     .filter(({ uri }) => uri.scheme === 'file')
@@ -31,6 +33,6 @@ export function createHost(context: vscode.ExtensionContext, terminals: Terminal
       );
       return { spare: chosen.get('spare') !== false, setup: String(chosen.get('setup') ?? '').trim() };
     },
-    profiles: () => settings().get<Record<string, unknown>>('profiles') ?? {},
+    profiles: profileSettings,
   };
 }

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
-import { MusterError } from '../protocol/errors';
+import { isCancelled, MusterError } from '../protocol/errors';
 import { branchFor, nameFromPrompt } from '../protocol/naming';
 import { workspaceFolders } from './host';
 import { type MusterWindow, noIcons, plain } from './window';
@@ -103,18 +103,14 @@ export async function newAgent({ engine, terminals, t }: MusterWindow, prompt = 
       continue;
     }
 
-    const input = request();
     try {
-      const progress = {
-        location: vscode.ProgressLocation.Window,
-        title: t('new.starting', { name: noIcons(input.name) }),
-      };
-      const agent = await vscode.window.withProgress(progress, () => engine.call('agents.create', input));
+      const agent = await engine.call('agents.create', request());
       terminals.get(agent.pid)?.show();
       return;
     } catch (error) {
       if (!(error instanceof MusterError)) throw error;
       // What the user typed is still in the draft.
+      if (isCancelled(error)) continue;
       const message = t('new.failed', { reason: t(error.key, error.params) });
       if (!(await vscode.window.showErrorMessage(plain(message), t('new.edit')))) return;
     }

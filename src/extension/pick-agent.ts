@@ -32,7 +32,8 @@ export async function pickAgent(
   }
 
   const first = await find('');
-  if (first.length === 0) return void vscode.window.showInformationMessage(t('pick.none'));
+  if (first.length === 0)
+    return void vscode.window.showInformationMessage(t(searched ? `nobody.${offers}` : 'pick.none'));
 
   const picker = vscode.window.createQuickPick<AgentItem>();
   const show = (agents: Agent[]) => {

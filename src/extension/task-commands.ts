@@ -5,21 +5,27 @@ import { MusterError, reasonOf } from '../protocol/errors';
 import { slugOf } from '../protocol/naming';
 import { MOST_INHERITED } from '../protocol/tasks';
 import { workspaceFolders } from './host';
+import { withProgress } from './progress';
 import { type MusterWindow, noIcons } from './window';
 
 const LONGEST_GOAL = 8000;
 const TITLE_LENGTH = 80;
 const LARGEST_FILE = 200_000_000;
 
+/** Refuses before the user has typed or chosen anything. */
+async function requireFolderAndCli({ engine }: MusterWindow): Promise<void> {
+  if (workspaceFolders().length === 0) throw new MusterError('invalid', 'task.needsFolder');
+  const profiles = await engine.call('profiles.get', {});
+  if (profiles.length === 0) throw new MusterError('launch-failed', 'profile.noneInstalled');
+}
+
 /** Asks only what there is a choice of. Returns nothing if the user backs out. */
 async function askSetUp({ engine, t }: MusterWindow) {
   const folders = workspaceFolders();
-  if (folders.length === 0) throw new MusterError('invalid', 'task.needsFolder');
   const cwd = folders.length > 1 ? (await vscode.window.showWorkspaceFolderPick())?.uri.fsPath : folders[0];
   if (!cwd) return undefined;
 
   const { profiles } = await engine.call('agents.propose', { cwd });
-  if (profiles.length === 0) throw new MusterError('launch-failed', 'profile.noneInstalled');
   const profile =
     profiles.length > 1
       ? await vscode.window.showQuickPick(profiles, { title: t('field.profile'), ignoreFocusOut: true })
@@ -42,6 +48,7 @@ let draft = '';
 
 export async function newTask(window: MusterWindow): Promise<void> {
   const { engine, pages, t } = window;
+  await requireFolderAndCli(window);
   const goal = await vscode.window.showInputBox({
     title: t('task.new'),
     prompt: t('task.goalPrompt'),
@@ -62,6 +69,7 @@ export async function newTask(window: MusterWindow): Promise<void> {
 }
 
 export async function importTask(window: MusterWindow): Promise<void> {
+  await requireFolderAndCli(window);
   const [chosen] = (await vscode.window.showOpenDialog({ filters: { JSON: ['json'] } })) ?? [];
   if (!chosen) return;
   if ((await stat(chosen.fsPath)).size > LARGEST_FILE)
@@ -98,6 +106,8 @@ export async function exportTask({ engine, t }: MusterWindow, id: string): Promi
   const defaultUri = vscode.Uri.file(join(cwd, `${slugOf(title)}.${format.extension}`));
   const target = await vscode.window.showSaveDialog({ defaultUri });
   if (!target) return;
-  await writeFile(target.fsPath, await format.make());
+  await withProgress(t, { title: 'progress.export' }, async () =>
+    writeFile(target.fsPath, await format.make()),
+  );
   await vscode.commands.executeCommand('vscode.open', target);
 }

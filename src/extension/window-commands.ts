@@ -3,13 +3,14 @@ import { jobOf, type Need } from '../protocol/team';
 import type { WindowCommand } from '../protocol/view';
 import { adoptConversation } from './adopt';
 import { showTerminal } from './agent-commands';
+import { type Clicked, copyLink } from './links';
 import { newAgent } from './new-agent';
 import { agentItem } from './pick-agent';
 import { sendComments } from './review-comments';
 import { searchTurns } from './search';
 import { sendDiagnostic, sendFile, sendSelection } from './send-context';
 import { SIDEBAR } from './sidebar';
-import { importTask, newTask } from './task-commands';
+import { exportTask, importTask, newTask } from './task-commands';
 import { type MusterWindow, plain } from './window';
 
 export function windowCommands(
@@ -30,17 +31,22 @@ export function windowCommands(
     showRoster,
     showWorktrees: async () => window.pages.open({ kind: 'worktrees', id: 'all' }),
     sendComments: () => sendComments(window),
-    showLog: async () => window.log.show(),
+    copyLink: (clicked) => copyLink(window, clicked as Clicked | undefined),
+    async exportTask(clicked) {
+      const id = (clicked as Clicked | undefined)?.taskId ?? window.pages.active()?.id;
+      if (id) await exportTask(window, id);
+    },
   };
 }
 
 async function restoreTeam({ engine, t }: MusterWindow): Promise<void> {
   const { restored, alreadyLive, failed } = await engine.call('agents.restoreTeam', {});
   const counts = { restored: restored.length, live: alreadyLive.length, failed: failed.length };
-  const summary = t(
-    counts.restored + counts.live + counts.failed === 0 ? 'restore.nobody' : 'restore.report',
-    counts,
-  );
+  const roster = await engine.call('agents.roster', { scope: 'window' });
+  const isEmpty = counts.restored + counts.live + counts.failed === 0;
+  // An empty report while agents are still stopped means that the user cancelled.
+  if (isEmpty && roster.some(({ state }) => state === 'restorable')) return;
+  const summary = t(isEmpty ? 'restore.nobody' : 'restore.report', counts);
   if (failed.length === 0) return void vscode.window.showInformationMessage(summary);
 
   const reasons = await Promise.all(

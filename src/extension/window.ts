@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { Log } from '../agents/host';
 import type { Engine } from '../engine/engine';
 import { describeFailure, type Translate } from '../locale/translator';
-import { MusterError } from '../protocol/errors';
+import { isCancelled, MusterError } from '../protocol/errors';
 import type { Pages } from './pages';
 import type { EditorTerminals } from './terminals';
 
@@ -13,6 +13,8 @@ export type MusterWindow = {
   pages: Pages;
   t: Translate;
   log: WindowLog;
+  /** What this workspace remembers. */
+  memory: vscode.Memento;
 };
 
 export type WindowLog = Log & { show(): void };
@@ -23,8 +25,21 @@ export const plain = (text: string) => text.replaceAll('](', ']\u200b(');
 /** Labels in lists and the status bar turn `$(name)` into an icon. */
 export const noIcons = (text: string) => text.replace(/\$\([a-z0-9-]+(~[a-z]+)?\)/gi, '\\$&');
 
+/** The command that leads towards mending a failure, as a notification's button. */
+function remediesFor(t: Translate, error: unknown): { title: string; command: string }[] {
+  const key = error instanceof MusterError ? error.key : '';
+  if (key === 'task.needsFolder') return [{ title: t('remedy.openFolder'), command: 'vscode.openFolder' }];
+  if (key === 'profile.noneInstalled')
+    return [{ title: t('remedy.installCli'), command: 'muster.installCli' }];
+  const isSetup = /^(profile|store)\./.test(key) || key === 'git.missing';
+  return isSetup ? [{ title: t('remedy.check'), command: 'muster.checkSetup' }] : [];
+}
+
 export function showError(t: Translate, error: unknown): void {
-  void vscode.window.showErrorMessage(plain(describeFailure(t, error).message));
+  if (isCancelled(error)) return;
+  void vscode.window
+    .showErrorMessage(plain(describeFailure(t, error).message), ...remediesFor(t, error))
+    .then((choice) => choice && vscode.commands.executeCommand(choice.command));
 }
 
 export function createLog(channel: vscode.LogOutputChannel, t: Translate): WindowLog {

@@ -37,11 +37,38 @@ export const WindowCommand = z.enum([
   'sendFile',
   'sendDiagnostic',
   'showRoster',
-  'showLog',
+  'copyLink',
+  'exportTask',
   'showWorktrees',
   'sendComments',
 ]);
 export type WindowCommand = z.infer<typeof WindowCommand>;
+
+/** The commands that work without the store. */
+export const SetupCommand = z.enum([
+  'checkSetup',
+  'installCli',
+  'openWalkthrough',
+  'openSettings',
+  'showLog',
+]);
+export type SetupCommand = z.infer<typeof SetupCommand>;
+
+/** What the manifest's `when` clauses and the walkthrough may ask, after `muster.`. */
+export const ContextKey = z.enum([
+  'ready',
+  'hasCli',
+  'hasAgents',
+  'hasRunning',
+  'hasListeners',
+  'hasWorktrees',
+  'hasAnswer',
+  'hasArchived',
+  'hasReopened',
+  'onAgentPage',
+  'onTaskPage',
+]);
+export type ContextKey = z.infer<typeof ContextKey>;
 
 /** An editor page, and the place in it to begin. */
 export const PageScreen = z.discriminatedUnion('kind', [
@@ -63,7 +90,7 @@ export type Screen = { kind: 'sidebar'; hasFolder: boolean } | PageScreen;
 /** What a webview may ask of the editor, beyond the public API. These can show dialogs. */
 export const editorActions = {
   ...dashboardEditorActions,
-  'editor.run': action({ command: WindowCommand }, z.void()),
+  'editor.run': action({ command: WindowCommand.or(SetupCommand) }, z.void()),
   'editor.runOn': action({ command: AgentCommand, agentIds: z.array(Id).min(1) }, z.void()),
   'editor.openPage': action({ page: PageScreen }, z.void()),
   'editor.closePage': action({ page: PageScreen }, z.void()),

@@ -1,0 +1,37 @@
+import * as vscode from 'vscode';
+import type { Translate } from '../locale/translator';
+import type { SetupCommand } from '../protocol/view';
+import { providers } from '../providers';
+import type { WindowLog } from './window';
+
+export type SetupCommands = Record<SetupCommand, (argument?: unknown) => unknown>;
+
+/** The commands that work even when the store does not. */
+export function setupCommands(t: Translate, log: WindowLog, checkSetup: () => Promise<void>): SetupCommands {
+  const { executeCommand } = vscode.commands;
+  return {
+    checkSetup,
+    installCli: (provider) => installCli(t, provider),
+    openWalkthrough: () => executeCommand('workbench.action.openWalkthrough', 'muster.muster#start'),
+    openSettings: () => executeCommand('workbench.action.openSettings', '@ext:muster.muster'),
+    showLog: log.show,
+  };
+}
+
+/** Types the command that installs or updates a CLI, and leaves Enter to the user. */
+async function installCli(t: Translate, provider: unknown): Promise<void> {
+  const offered = providers.flatMap(({ id, requires }) =>
+    requires ? [{ label: id, description: `npm install -g ${requires.package}` }] : [],
+  );
+  const choice =
+    offered.find(({ label }) => label === provider) ??
+    (await vscode.window.showQuickPick(offered, { placeHolder: t('install.placeholder') }));
+  if (!choice) return;
+
+  const terminal = vscode.window.createTerminal({
+    name: t('install.name', { name: choice.label }),
+    message: t('install.hint'),
+  });
+  terminal.show();
+  terminal.sendText(choice.description, false);
+}
