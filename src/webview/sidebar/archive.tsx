@@ -9,6 +9,7 @@ import { ErrorLine } from '../parts/notice';
 import { Portrait } from '../parts/portrait';
 import { isReopening, ReopenButton, ReopenFailure } from '../parts/reopen';
 import { VirtualList } from '../parts/virtual-list';
+import { agentMenu } from './menus';
 import { Section } from './section';
 
 export function Archive({ scope }: { scope: Scope }) {
@@ -56,10 +57,11 @@ function ArchiveList({ scope, onDelete }: { scope: Scope; onDelete(agent: Agent)
   );
 }
 
-function Row({ agent: { id, name, cwd, project, worktree }, onDelete }: { agent: Agent; onDelete(): void }) {
+function Row({ agent, onDelete }: { agent: Agent; onDelete(): void }) {
+  const { id, name, cwd, project, worktree } = agent;
   const folder = worktree ? `${lastPart(project)} · ${worktree.branch}` : lastPart(cwd);
   return (
-    <div class="archived" data-agent={id}>
+    <div class="archived" data-agent={id} data-vscode-context={agentMenu(agent)}>
       <div class="line">
         <Portrait id={id} />
         <button

@@ -12,6 +12,7 @@ import { ReopenButton, ReopenFailure } from '../parts/reopen';
 import { Status } from '../parts/status';
 import { UsageText } from '../parts/usage';
 import { WorktreeFacts } from '../worktrees/status';
+import { agentMenu } from './menus';
 
 type Props = { agent: Agent; selected: boolean; showProject: boolean; onSelect(event: MouseEvent): void };
 
@@ -19,19 +20,10 @@ export function Card({ agent, selected, showProject, onSelect }: Props) {
   const { id, name, worktree, lastTurn, queued } = agent;
   const attempt = useAttempt();
   const run = (command: AgentCommand) => () => call('editor.runOn', { command, agentIds: [id] });
-  const menu = {
-    webviewSection: 'agent',
-    agentIds: [id],
-    preventDefaultContextMenuItems: true,
-  };
   const place = worktree?.branch ?? lastPart(agent.cwd);
 
   return (
-    <li
-      class={selected ? 'card selected' : 'card'}
-      data-agent={id}
-      data-vscode-context={JSON.stringify(menu)}
-    >
+    <li class={selected ? 'card selected' : 'card'} data-agent={id} data-vscode-context={agentMenu(agent)}>
       <Portrait id={id} />
       <div class="card-body">
         <div class="line">

@@ -69,6 +69,11 @@ function Welcome() {
           {t('welcome.adopt')}
         </LinkButton>
       </p>
+      <p>
+        <LinkButton onClick={() => call('editor.run', { command: 'openWalkthrough' })}>
+          {t('welcome.tour')}
+        </LinkButton>
+      </p>
     </div>
   );
 }

@@ -4,6 +4,7 @@ import { call, t } from '../host';
 import { LinkButton } from '../parts/controls';
 import { VirtualList } from '../parts/virtual-list';
 import { TaskStatus } from '../task-page/status';
+import { taskMenu } from './menus';
 import { Section } from './section';
 
 export function Tasks({ scope }: { scope: Scope }) {
@@ -23,6 +24,7 @@ export function Tasks({ scope }: { scope: Scope }) {
           <button
             type="button"
             class="task-row line"
+            data-vscode-context={taskMenu(task.id)}
             onClick={() => call('editor.openPage', { page: { kind: 'task', id: task.id } })}
           >
             <bdi class="grow clipped">{task.title}</bdi>
