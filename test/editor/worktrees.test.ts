@@ -86,6 +86,7 @@ describe('worktrees', () => {
 
     const { ports } = await window.call('worktrees.get', { agentId: agent.id });
     await button(window.card('Scout'), 'Run').click();
+    await window.page.getByRole('dialog').getByRole('button', { name: 'Allow and run' }).click();
     await until(() => existsSync(join(agent.cwd, 'port')) && read(agent.cwd, 'port') === `${ports.first}\n`);
 
     await window.close(agent);
