@@ -22,8 +22,9 @@ export async function startEditor(options = {}) {
     folder = machine.repo,
     viewport = { width: 1440, height: 1000 },
     scale = 1,
+    permissions = [],
   } = {}) {
-    const context = await browser.newContext({ viewport, deviceScaleFactor: scale });
+    const context = await browser.newContext({ viewport, deviceScaleFactor: scale, permissions });
     context.setDefaultTimeout(PATIENCE_MS);
     const page = await context.newPage();
     const address = folder ? `${server.url}/?folder=${encodeURIComponent(folder)}` : `${server.url}/?ew=true`;
@@ -32,6 +33,7 @@ export async function startEditor(options = {}) {
 
   return {
     ...machine,
+    browser,
     openWindow,
     window: await openWindow(options),
     /** Kills the editor, as a crash would, and starts it again. */
@@ -79,6 +81,7 @@ async function driveWindow({ probes, repo }, page, open) {
     /** The editor page that is in front. */
     view: frame(`${IN_EDITOR} > ${WEBVIEW}:visible`),
     start: async (input = {}) => client.reach(await create(input), { status: 'idle' }),
+    load,
     reload: () => load(() => page.reload()),
     card: (name) => sidebar.locator('.card', { has: sidebar.getByRole('button', { name, exact: true }) }),
     archived: (name) => sidebar.locator('.archived', { hasText: name }),
