@@ -4,7 +4,7 @@ import { createEngine, type Engine } from '../engine/engine';
 import { createApi, type MusterApi } from './api';
 import { followAgents } from './attention';
 import { registerCommands } from './commands';
-import { awaitCli, followRecords } from './context-keys';
+import { awaitCli, followFolders, followRecords } from './context-keys';
 import { registerCommitDocuments } from './diffs';
 import { editorHandlers } from './editor-actions';
 import { createHost, workspaceFolders } from './host';
@@ -69,6 +69,7 @@ export function activate(context: vscode.ExtensionContext): MusterApi {
     ...registerCommands(window, setupCommands(t, log, showSetup), t),
     registerLinks(window, t),
     awaitCli(),
+    followFolders(),
     registerJobLogs(starting, t),
     registerCommitDocuments(),
     registerReviewComments(context.workspaceState, t),

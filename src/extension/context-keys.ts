@@ -3,15 +3,17 @@ import type { Engine } from '../engine/engine';
 import type { Agent } from '../protocol/agents';
 import type { ContextKey } from '../protocol/view';
 import { installedProfiles } from '../providers/profiles';
-import { profileSettings } from './host';
+import { profileSettings, workspaceFolders } from './host';
+import { markStep } from './walkthrough';
 
 const known = new Map<ContextKey, boolean>();
 
 /** Tells the editor only of a change, as each one makes it work out its menus again. */
 export function setKey(key: ContextKey, value: boolean): void {
-  if ((known.get(key) ?? false) === value) return;
+  if (known.get(key) === value) return;
   known.set(key, value);
   void vscode.commands.executeCommand('setContext', `muster.${key}`, value);
+  markStep(key, value);
 }
 
 /** Keeps the keys that say which commands apply, and how far the walkthrough has come. Only a commit wakes it. */
@@ -53,6 +55,12 @@ export function onSetupChange(listener: () => void): vscode.Disposable {
 
 export async function lookForCli(): Promise<void> {
   setKey('hasCli', (await installedProfiles(profileSettings())).length > 0);
+}
+
+export function followFolders(): vscode.Disposable {
+  const look = () => setKey('hasFolder', workspaceFolders().length > 0);
+  look();
+  return vscode.workspace.onDidChangeWorkspaceFolders(look);
 }
 
 /** Looks for a CLI until there is one. It may be installed outside the editor, so a return to it counts too. */

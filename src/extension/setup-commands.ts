@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import type { Translate } from '../locale/translator';
 import type { SetupCommand } from '../protocol/view';
 import { providers } from '../providers';
+import { WALKTHROUGH } from './walkthrough';
 import type { WindowLog } from './window';
 
 export type SetupCommands = Record<SetupCommand, (argument?: unknown) => unknown>;
@@ -12,7 +13,7 @@ export function setupCommands(t: Translate, log: WindowLog, checkSetup: () => Pr
   return {
     checkSetup,
     installCli: (provider) => installCli(t, provider),
-    openWalkthrough: () => executeCommand('workbench.action.openWalkthrough', 'muster.muster#start'),
+    openWalkthrough: () => executeCommand('workbench.action.openWalkthrough', WALKTHROUGH),
     openSettings: () => executeCommand('workbench.action.openSettings', '@ext:muster.muster'),
     showLog: log.show,
   };

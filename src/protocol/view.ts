@@ -58,6 +58,7 @@ export type SetupCommand = z.infer<typeof SetupCommand>;
 export const ContextKey = z.enum([
   'ready',
   'hasCli',
+  'hasFolder',
   'hasAgents',
   'hasRunning',
   'hasListeners',

@@ -23,9 +23,8 @@ describe('cancelling', () => {
     const creating = call('agents.create', { name: 'Scout', cwd: repo, profile: 'toy', prompt: 'Go' });
     await hook.reached();
     cancel.abort();
-    hook.release();
+    await Promise.all([hook.release(), assert.rejects(creating, CANCELLED)]);
 
-    await assert.rejects(creating, CANCELLED);
     assert.deepEqual((await window.call('agents.list', {})).items, []);
     assert.equal(git(repo, 'branch', '--format=%(refname:short)'), 'main');
     assert.equal(git(repo, 'worktree', 'list').split('\n').length, 1);
