@@ -17,6 +17,7 @@ import { registerReviewComments } from './review-comments';
 import { setupCommands } from './setup-commands';
 import { createSetupPage } from './setup-page';
 import { registerSidebar } from './sidebar';
+import { lookForStranded } from './stranded';
 import { EditorTerminals } from './terminals';
 import type { ViewHost } from './webview';
 import { createLog, type MusterWindow } from './window';
@@ -78,12 +79,14 @@ export function activate(context: vscode.ExtensionContext): MusterApi {
 
   Promise.all([window, views.backend])
     .then(([ready]) => {
-      let following = followAgents(ready, sidebar.setBadge);
+      const follow = () =>
+        vscode.Disposable.from(followAgents(ready, sidebar.setBadge), lookForStranded(ready));
+      let following = follow();
       const folders = vscode.workspace.onDidChangeWorkspaceFolders(async () => {
         await ready.engine.setFolders(workspaceFolders());
         // Only a commit wakes a watch, so those that keep to this window's projects start again.
         following.dispose();
-        following = followAgents(ready, sidebar.setBadge);
+        following = follow();
         sidebar.redraw();
       });
       context.subscriptions.push(folders, followRecords(ready.engine, log.error), {

@@ -3,6 +3,7 @@ import { describeFailure } from '../locale/translator';
 import type { Agent } from '../protocol/agents';
 import { MusterError } from '../protocol/errors';
 import type { AgentCommand } from '../protocol/view';
+import { offerRestart } from './stranded';
 import { terminalTitle } from './terminal-title';
 import { type MusterWindow, plain } from './window';
 import { worktreeCommands } from './worktree-commands';
@@ -73,11 +74,13 @@ export function agentCommands(window: MusterWindow): Record<AgentCommand, AgentC
   };
 }
 
-export async function showTerminal({ engine, terminals, pages }: MusterWindow, agent: Agent): Promise<void> {
+export async function showTerminal(window: MusterWindow, agent: Agent): Promise<void> {
+  const { engine, terminals, pages, log } = window;
   const terminal = terminals.get(agent.pid);
   if (terminal) terminal.show();
   // Its terminal is in another window, or it has none.
   else pages.open({ kind: 'agent', id: agent.id, tab: 'conversation' });
+  offerRestart(window, [agent]).catch(log.error);
   if (agent.unread) await engine.call('agents.update', { id: agent.id, unread: false });
 }
 
