@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { belongingHandlers } from '../agents/belongings';
 import { agentHandlers } from '../agents/handlers';
 import type { Host, Lifecycle } from '../agents/host';
+import { createStrandedAgents } from '../agents/stranded';
 import { createSupervisor } from '../agents/supervisor';
 import { keepTranscriptsFresh } from '../agents/transcripts';
 import { worktreeHandlers } from '../changes/handlers';
@@ -120,6 +121,8 @@ export async function createEngine({ storage, folders, t, onDamage, ...options }
 
     /** Whether this window speaks for the agent: its terminal is here, or it has none. */
     hasClaim: (agentId: string) => (liveRunOf(store.read, agentId)?.windowId ?? windowId) === windowId,
+
+    stranded: createStrandedAgents(life),
 
     async setFolders(paths: string[]): Promise<void> {
       projects = await findProjects(paths);
