@@ -9,14 +9,20 @@ export type SetupCommands = Record<SetupCommand, (argument?: unknown) => unknown
 
 /** The commands that work even when the store does not. */
 export function setupCommands(t: Translate, log: WindowLog, checkSetup: () => Promise<void>): SetupCommands {
-  const { executeCommand } = vscode.commands;
   return {
     checkSetup,
     installCli: (provider) => installCli(t, provider),
-    openWalkthrough: () => executeCommand('workbench.action.openWalkthrough', WALKTHROUGH),
-    openSettings: () => executeCommand('workbench.action.openSettings', '@ext:muster.muster'),
+    openWalkthrough: () => vscode.commands.executeCommand('workbench.action.openWalkthrough', WALKTHROUGH),
+    openSettings,
     showLog: log.show,
   };
+}
+
+/** A remote window's User tab hides the settings that name programs and folders. */
+function openSettings(id: unknown): Thenable<unknown> {
+  const command = vscode.env.remoteName ? 'openRemoteSettings' : 'openSettings';
+  const query = typeof id === 'string' ? `@id:${id}` : '@ext:muster.muster';
+  return vscode.commands.executeCommand(`workbench.action.${command}`, { query });
 }
 
 /** Types the command that installs or updates a CLI, and leaves Enter to the user. */

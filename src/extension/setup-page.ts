@@ -11,7 +11,7 @@ const ICONS = { good: 'pass', absent: 'circle-slash', problem: 'error' };
 const COMMANDS = {
   install: 'muster.installCli',
   update: 'muster.installCli',
-  setting: 'workbench.action.openSettings',
+  setting: 'muster.openSettings',
   reload: 'workbench.action.reloadWindow',
   again: 'muster.checkSetup',
   log: 'muster.showLog',
@@ -41,8 +41,9 @@ export function createSetupPage({ t, language, assets }: ViewHost, check: () => 
       <span class="codicon codicon-${ICONS[state]}" role="img" aria-label="${escapeHtml(t(`finding.${state}`))}"></span>
       <strong><bdi>${escapeHtml(subject)}</bdi></strong>
       <div>
-        <p>${escapeHtml(text)} ${remedies.map(remedyLink).join(' ')}</p>
+        <p>${escapeHtml(text)}</p>
         ${path ? `<p class="path"><bdi dir="ltr">${escapeHtml(path)}</bdi></p>` : ''}
+        <p>${remedies.map(remedyLink).join(' ')}</p>
       </div>
     </li>`;
 
@@ -54,7 +55,7 @@ export function createSetupPage({ t, language, assets }: ViewHost, check: () => 
       (part) => `<h2>${escapeHtml(t(`check.${part}`))}</h2><ul>${checkup[part].map(row).join('')}</ul>`,
     );
     const summary = escapeHtml(t('check.summary', { count }));
-    return `<p role="status">${summary} ${link('again')} ${link('log')}</p>${sections.join('')}`;
+    return `<p role="status">${summary}</p><p>${link('again')} ${link('log')}</p>${sections.join('')}`;
   }
 
   function draw({ webview }: vscode.WebviewPanel, body: string): void {

@@ -12,7 +12,7 @@ export function registerSidebar(host: ViewHost) {
   function redraw(): void {
     serving?.dispose();
     serving =
-      view && serveWebview(view.webview, { kind: 'sidebar', hasFolder: workspaceFolders().length > 0 }, host);
+      view && serveWebview(view.webview, { kind: 'sidebar', folders: workspaceFolders().length }, host);
   }
 
   const provider = vscode.window.registerWebviewViewProvider(SIDEBAR, {

@@ -86,7 +86,7 @@ export const PageScreen = z.discriminatedUnion('kind', [
 ]);
 export type PageScreen = z.infer<typeof PageScreen>;
 
-export type Screen = { kind: 'sidebar'; hasFolder: boolean } | PageScreen;
+export type Screen = { kind: 'sidebar'; folders: number } | PageScreen;
 
 /** What a webview may ask of the editor, beyond the public API. These can show dialogs. */
 export const editorActions = {
