@@ -9,7 +9,7 @@ import { WorktreesPage } from './worktrees/page';
 
 function App() {
   const { screen } = start;
-  if (screen.kind === 'sidebar') return <Sidebar hasFolder={screen.hasFolder} />;
+  if (screen.kind === 'sidebar') return <Sidebar folders={screen.folders} />;
   if (screen.kind === 'task') return <TaskPage screen={screen} />;
   if (screen.kind === 'worktrees') return <WorktreesPage />;
   return <AgentPage screen={screen} />;

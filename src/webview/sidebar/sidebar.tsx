@@ -12,7 +12,7 @@ import { useSelection } from './selection';
 import { Tasks } from './tasks';
 import './sidebar.css';
 
-export function Sidebar({ hasFolder }: { hasFolder: boolean }) {
+export function Sidebar({ folders }: { folders: number }) {
   const [scope, setScope] = useKept<Scope>('scope', 'window');
   const { result: roster, failure } = useWatch('agents.roster', { scope });
   const { selected, select, clear } = useSelection(roster ?? []);
@@ -25,7 +25,7 @@ export function Sidebar({ hasFolder }: { hasFolder: boolean }) {
     );
   if (!roster) return null;
 
-  const scopeSwitch = hasFolder && (
+  const scopeSwitch = folders > 0 && (
     <LinkButton title={t('scope.switch')} onClick={() => setScope(scope === 'all' ? 'window' : 'all')}>
       {t(`scope.${scope}`)}
     </LinkButton>
@@ -43,7 +43,7 @@ export function Sidebar({ hasFolder }: { hasFolder: boolean }) {
                 key={agent.id}
                 agent={agent}
                 selected={selected.includes(agent)}
-                showProject={scope === 'all' || !hasFolder}
+                showProject={scope === 'all' || folders !== 1}
                 onSelect={(event) => select(agent.id, event)}
               />
             ))}
