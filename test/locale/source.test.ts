@@ -6,8 +6,9 @@ import { loadSource, unusedKeys } from './source';
 
 /** English that is meant to be there: a file, and how the string starts. */
 const MEANT = [
-  // A command, and part of a branch's name.
-  ['src/extension/worktree-commands.ts', 'npm run dev'],
+  // Commands, and part of a branch's name.
+  ['src/extension/run-project.ts', 'npm run dev'],
+  ['src/extension/setup-commands.ts', 'npm install -g'],
   ['src/protocol/naming.ts', 'agent'],
   // Printed by Gemini CLI's own process, which has no catalogue.
   ['src/providers/gemini/bundle.ts', ''],
