@@ -5,6 +5,7 @@ import dashboards from './dashboards.json';
 import editor from './editor.json';
 import opencode from './opencode.json';
 import page from './page.json';
+import platforms from './platforms.json';
 import problems from './problems.json';
 import reasons from './reasons.json';
 import routines from './routines.json';
@@ -21,6 +22,7 @@ export const english = {
   ...editor,
   ...opencode,
   ...page,
+  ...platforms,
   ...problems,
   ...reasons,
   ...sidebar,

@@ -3,6 +3,9 @@ import { StatusDetail } from './agents';
 
 const SessionId = z.string().min(1).max(200);
 
+/** Tokens or dollars, within what the store can add up. */
+export const Spent = z.number().min(0).max(1e12);
+
 /** What a CLI's run reports, in the same words for every provider. */
 export const RunEvent = z.discriminatedUnion('type', [
   /** The conversation in use. `spoken` says whether it holds anything to resume, where that is known. */
@@ -45,9 +48,9 @@ export const RunEvent = z.discriminatedUnion('type', [
   /** Tokens and dollars spent since the last report. */
   z.object({
     type: z.literal('usage'),
-    input: z.number().nonnegative(),
-    output: z.number().nonnegative(),
-    cost: z.number().nonnegative().optional(),
+    input: Spent,
+    output: Spent,
+    cost: Spent.optional(),
   }),
   /** The user is leaving the CLI on purpose. */
   z.object({ type: z.literal('goodbye') }),
