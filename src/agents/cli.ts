@@ -2,6 +2,7 @@ import { realpath, stat } from 'node:fs/promises';
 import { gatewayUrl } from '../gateway/gateway';
 import { newToken } from '../gateway/tokens';
 import type { Environment } from '../processes/command';
+import { mergeEnvironments } from '../processes/environment';
 import { FAMILY_VARIABLE } from '../processes/family';
 import { askVersion, isOlder } from '../processes/version';
 import { MusterError } from '../protocol/errors';
@@ -16,7 +17,7 @@ export type Cli = { profile: Profile; provider: Provider; command: string; inher
 export async function findCli(life: Lifecycle, profileName: string): Promise<Cli> {
   const { profile, provider } = resolveProfile(life.host.profiles(), profileName);
   const command = await locateCommand(profile, provider);
-  const cli = { profile, provider, command, inherited: { ...life.host.env, ...profile.env } };
+  const cli = { profile, provider, command, inherited: mergeEnvironments([life.host.env, profile.env]) };
   if (!provider.requires) return cli;
 
   const [found, needed] = [await versionOf(life, cli), provider.requires.version];

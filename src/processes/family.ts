@@ -10,7 +10,8 @@ const POLITE_WAIT_MS = 3000;
 const FORCED_WAIT_MS = 2000;
 const FORCED_ROUNDS = 3;
 
-export async function findFamily({ id, root }: Family): Promise<ProcessRef[]> {
+/** Those in `known` stay members after they have lost their parent. */
+export async function findFamily({ id, root }: Family, known: ProcessRef[] = []): Promise<ProcessRef[]> {
   const table = await listProcesses(`${FAMILY_VARIABLE}=${id}`);
 
   // An agent may have started this very editor, which must not end itself.
@@ -19,9 +20,9 @@ export async function findFamily({ id, root }: Family): Promise<ProcessRef[]> {
   for (const pid of ownLine) ownLine.add(parents.get(pid) ?? pid);
   const others = table.filter(({ pid }) => !ownLine.has(pid));
 
-  const members = new Set(
-    others.filter(({ pid, start, marked }) => marked || (pid === root?.pid && start === root.start)),
-  );
+  const isKnown = ({ pid, start }: ProcessRef) =>
+    [root, ...known].some((each) => each?.pid === pid && each.start === start);
+  const members = new Set(others.filter((each) => each.marked || isKnown(each)));
   for (const member of members) {
     for (const other of others) if (other.parent === member.pid) members.add(other);
   }
@@ -43,7 +44,7 @@ export async function endFamily(family: Family, beforeSignal = () => {}): Promis
     const deadline = performance.now() + (round === 0 ? POLITE_WAIT_MS : FORCED_WAIT_MS);
     while (members.some(looksAlive) && performance.now() < deadline) await sleep(10);
 
-    members = [...members.filter(looksAlive), ...(await findFamily(family))];
+    members = await findFamily(family, members);
   }
   return true;
 }
