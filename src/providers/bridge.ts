@@ -1,5 +1,5 @@
 // This runs inside an agent's CLI, which may have neither Node nor `fetch`.
-import type { EventBatch, Orders, PromptOrder, RunEvent } from '../protocol/events';
+import type { Orders, PromptOrder, RunEvent } from '../protocol/events';
 
 export type BridgeHost = {
   url: string;
@@ -22,9 +22,10 @@ export type OrderTaker = {
 
 const RETRY_MS = 250;
 const LONGEST_RETRY_MS = 2000;
-const UNAUTHORIZED = 401;
-// Together these keep a batch within the gateway's limit.
-const BATCH_EVENTS = 8;
+const OK = 200;
+const MALFORMED = 400;
+// At three bytes a character, or six for one that JSON escapes, these keep a batch within the gateway's limit.
+const BATCH_CHARACTERS = 1_000_000;
 const TEXT_LIMIT = 200_000;
 
 /** Hands each prompt to the taker once, however often the orders repeat it. */
@@ -47,40 +48,54 @@ function followOrders(taker: OrderTaker): (orders: Orders) => void {
 
 /** A CLI's line to the gateway. Events wait here while no window serves it, so a reload loses none. */
 export function createBridge() {
-  const outbox: EventBatch['events'] = [];
+  /** Each event with its number, as JSON. */
+  const outbox: string[] = [];
   // A bridge that the CLI loads again must go on with higher numbers.
   let lastNumber = Date.now() * 1000;
   let host: BridgeHost | undefined;
   let sending = Promise.resolve();
 
-  /** Retries until a gateway answers. Returns nothing if the run's token has died. */
-  async function call(to: BridgeHost, path: string, body?: string): Promise<string | undefined> {
+  /** Retries until a gateway answers. */
+  async function call(to: BridgeHost, path: string, body?: string) {
     const headers = { authorization: `Bearer ${to.token}`, 'content-type': 'application/json' };
     for (let wait = RETRY_MS; ; wait = Math.min(wait * 1.2, LONGEST_RETRY_MS)) {
       const response = await to
         .request(to.url + path, body ? { method: 'POST', headers, body } : { method: 'GET', headers })
         .catch(() => undefined);
-      if (response && response.status < 500)
-        return response.status === UNAUTHORIZED ? undefined : response.text;
+      if (response && response.status < 500) return response;
       await to.sleep(wait);
     }
   }
 
   async function* ordersFrom(to: BridgeHost): AsyncGenerator<Orders> {
     for (let query = ''; ; ) {
-      const answer = await call(to, `/orders${query}`);
-      if (!answer?.includes(to.runId)) return;
+      const { status, text: answer } = await call(to, `/orders${query}`);
+      // The run's token has died, or a stranger has the port.
+      if (status !== OK || !answer.includes(to.runId)) return;
       const orders: Orders = JSON.parse(answer);
       query = `?after=${orders.version}`;
       yield orders;
     }
   }
 
+  function nextBatch(): string[] {
+    let size = 0;
+    const past = outbox.findIndex(({ length }) => {
+      size += length + 1;
+      return size > BATCH_CHARACTERS;
+    });
+    return outbox.splice(0, past === -1 ? outbox.length : Math.max(past, 1));
+  }
+
+  async function post(to: BridgeHost, batch: string[]): Promise<void> {
+    const { status } = await call(to, '/events', `{"events":[${batch.join()}]}`);
+    // One malformed event must not take the others with it.
+    if (status === MALFORMED && batch.length > 1) for (const event of batch) await post(to, [event]);
+  }
+
   function flush(): Promise<void> {
     sending = sending.then(async () => {
-      while (host && outbox.length > 0) {
-        await call(host, '/events', JSON.stringify({ events: outbox.splice(0, BATCH_EVENTS) }, clip));
-      }
+      while (host && outbox.length > 0) await post(host, nextBatch());
     });
     return sending;
   }
@@ -89,7 +104,7 @@ export function createBridge() {
     /** Resolves once the gateway has the event. */
     report(event: RunEvent): Promise<void> {
       lastNumber += 1;
-      outbox.push({ number: lastNumber, event });
+      outbox.push(JSON.stringify({ number: lastNumber, event }, clip));
       return flush();
     },
 

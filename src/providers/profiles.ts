@@ -1,4 +1,5 @@
 import { findCommand } from '../processes/command';
+import { mergeEnvironments } from '../processes/environment';
 import { ProfileInfo } from '../protocol/agents';
 import { parseInput } from '../protocol/dispatch';
 import { MusterError } from '../protocol/errors';
@@ -32,7 +33,8 @@ export function resolveProfile(
 
   const command = setting.command ?? provider.command;
   if (!command) throw new MusterError('invalid', 'profile.noCommand', { name });
-  return { profile: { ...setting, name, provider: provider.id, command }, provider };
+  const env = mergeEnvironments([setting.env]);
+  return { profile: { ...setting, name, provider: provider.id, command, env }, provider };
 }
 
 export async function locateCommand(

@@ -1,6 +1,7 @@
+import { readFile, stat } from 'node:fs/promises';
 import type { Lifecycle } from '../agents/host';
 import { parseInput } from '../protocol/dispatch';
-import { type MessageKey, type MessageParams, MusterError } from '../protocol/errors';
+import { type MessageKey, type MessageParams, MusterError, reasonOf } from '../protocol/errors';
 import { type EdgeKind, FILE_LIMITS, type NodeKind, TaskFile } from '../protocol/graph';
 import type { TaskSetUp } from '../protocol/tasks';
 import { now } from '../records/requests';
@@ -22,16 +23,29 @@ const ENDS: Record<EdgeKind, [from: NodeKind[], to: NodeKind[]]> = {
   covers: [['digest'], ['fact', 'intent']],
 };
 
+const LARGEST_FILE = 200_000_000;
+
 const malformed = (key: MessageKey, params: MessageParams) =>
   new MusterError('invalid', key, params, { field: 'file' });
 
+/** What a file holds, for `importTask` to check. */
+export async function readTaskFile(path: string): Promise<unknown> {
+  if ((await stat(path)).size > LARGEST_FILE)
+    throw malformed('taskFile.tooLarge', { what: 'bytes', limit: LARGEST_FILE });
+  try {
+    return JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(await readFile(path)));
+  } catch (error) {
+    throw malformed('taskFile.unreadable', { reason: reasonOf(error) });
+  }
+}
+
 export function importTask(life: Lifecycle, { file: given, ...setUp }: TaskSetUp & { file?: unknown }) {
-  const file = readFile(given);
+  const file = checkFile(given);
   const noReason = life.t.unmarked('reason.retractedEarlier');
   return makeTask(life, { ...setUp, title: file.title }, (tx, task) => fill(tx, task, file, noReason));
 }
 
-function readFile(given: unknown): TaskFile {
+function checkFile(given: unknown): TaskFile {
   // Counting first spares a file that is far too large the check of each entry.
   for (const what of ['nodes', 'edges'] as const) {
     const list = (given as Partial<TaskFile> | null | undefined)?.[what];

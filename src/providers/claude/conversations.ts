@@ -1,10 +1,12 @@
 import { createReadStream } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
-import { basename, join, sep } from 'node:path';
+import { basename, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import * as z from 'zod';
+import { realFolder, within } from '../folders';
 import { jsonLines } from '../json-lines';
 import type { FoundConversation } from '../provider';
+import { TRANSCRIPT_END } from '../read-ends';
 
 const UserLine = z.object({
   type: z.literal('user'),
@@ -15,18 +17,28 @@ const UserLine = z.object({
 });
 
 /** Claude Code names a project's folder after its path, and cuts a long name short. */
-const slugOf = (folder: string) => folder.replace(/[^a-zA-Z0-9]/g, '-').slice(0, 200);
+const slugOf = (folder: string) =>
+  folder
+    .replace(/[^a-zA-Z0-9]/g, '-')
+    .slice(0, 200)
+    .toLowerCase();
 
 export async function findConversations(folders: string[], config: string): Promise<FoundConversation[]> {
   const projects = join(config, 'projects');
   const names = await readdir(projects).catch(() => []);
   const found: FoundConversation[] = [];
+  const isWanted = await within(folders);
+  const spellings = [...folders, ...(await Promise.all(folders.map(realFolder)))];
+  const slugs = spellings.flatMap((folder) => [folder, folder.normalize()]).map(slugOf);
 
-  for (const name of names.filter((each) => folders.some((folder) => each.startsWith(slugOf(folder))))) {
-    for (const file of (await readdir(join(projects, name))).filter((each) => each.endsWith('.jsonl'))) {
+  for (const name of names.filter((each) => slugs.some((slug) => each.toLowerCase().startsWith(slug)))) {
+    for (const file of (await readdir(join(projects, name)).catch(() => [])).filter((each) =>
+      each.endsWith('.jsonl'),
+    )) {
       const transcript = join(projects, name, file);
-      const first = await firstPrompt(transcript);
-      if (!first || !folders.some((folder) => (first.cwd + sep).startsWith(folder + sep))) continue;
+      // One that cannot be read must not hide the others.
+      const first = await firstPrompt(transcript).catch(() => undefined);
+      if (!first || !isWanted(first.cwd)) continue;
       found.push({
         ...first,
         id: basename(file, '.jsonl'),
@@ -39,7 +51,7 @@ export async function findConversations(folders: string[], config: string): Prom
 }
 
 async function firstPrompt(transcript: string): Promise<{ title: string; cwd: string } | undefined> {
-  const input = createReadStream(transcript);
+  const input = createReadStream(transcript, { end: TRANSCRIPT_END });
   try {
     for await (const line of createInterface({ input })) {
       for (const { cwd, message } of jsonLines([line], UserLine)) {

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { writeFile } from 'node:fs/promises';
-import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { Environment } from '../../processes/command';
+import { userHome } from '../../processes/environment';
 import { installBridge } from '../install';
 import type { Launch, LaunchContext, Provider } from '../provider';
 import { findConversations } from './conversations';
@@ -12,7 +12,7 @@ import { argsForTrust } from './trust';
 
 const WITHOUT_TERMINAL = ['--print', '--output-format', 'stream-json', '--verbose'];
 
-const configFolder = (env: Environment) => env.CLAUDE_CONFIG_DIR || join(env.HOME ?? homedir(), '.claude');
+const configFolder = (env: Environment) => env.CLAUDE_CONFIG_DIR || join(userHome(env), '.claude');
 
 /** Claude Code, with a mod of Muster's inside it for events and prompts. */
 export const claude: Provider = {

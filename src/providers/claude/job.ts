@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { jsonLines } from '../json-lines';
+import { ConversationId, Figure, jsonLines } from '../json-lines';
 import type { JobSummary } from '../provider';
 import { describeToolUse, inputTokens } from './words';
 
@@ -11,21 +11,21 @@ const Block = z.object({
 });
 
 const Line = z.discriminatedUnion('type', [
-  z.object({ type: z.literal('system'), session_id: z.string() }),
+  z.object({ type: z.literal('system'), session_id: ConversationId }),
   z.object({ type: z.literal('assistant'), message: z.object({ content: z.array(Block) }) }),
   z.object({
     type: z.literal('result'),
     subtype: z.string(),
     is_error: z.boolean(),
     result: z.string().optional(),
-    total_cost_usd: z.number().optional(),
+    total_cost_usd: Figure.optional(),
     permission_denials: z.array(z.object({ tool_name: z.string(), tool_input: z.unknown() })).default([]),
     usage: z
       .object({
-        input_tokens: z.number(),
-        output_tokens: z.number(),
-        cache_read_input_tokens: z.number(),
-        cache_creation_input_tokens: z.number(),
+        input_tokens: Figure,
+        output_tokens: Figure,
+        cache_read_input_tokens: Figure,
+        cache_creation_input_tokens: Figure,
       })
       .partial(),
   }),

@@ -1,5 +1,5 @@
 import { constants, existsSync } from 'node:fs';
-import { copyFile, mkdir, readdir, readFile } from 'node:fs/promises';
+import { copyFile, mkdir, readdir, readFile, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
@@ -10,7 +10,7 @@ import type { Conversation, ObservedRun } from '../provider';
 
 /** `sessions/<pid>.json`, which each running Claude Code keeps. A killed one leaves it behind. */
 const Registration = z.object({
-  pid: z.number(),
+  pid: z.int32().positive(),
   sessionId: z.string(),
   procStart: z.string().optional(),
   status: z.string().optional(),
@@ -22,26 +22,36 @@ const SILENT_AFTER_LOOKS = 20;
 
 const namesIn = (folder: string) => readdir(folder).catch((): string[] => []);
 
-async function readLiveRegistration(config: string, name: string) {
-  const json = await readFile(join(config, 'sessions', name), 'utf8')
-    .then(JSON.parse)
-    .catch(() => undefined);
-  const registration = Registration.safeParse(json).data;
-  const live = registration && (await identify(registration.pid));
-  if (!registration || !live) return undefined;
+async function readRegistration(config: string, name: string) {
+  const path = join(config, 'sessions', name);
+  try {
+    const registration = Registration.parse(JSON.parse(await readFile(path, 'utf8')));
+    return { ...registration, writtenAt: (await stat(path)).mtimeMs };
+  } catch {
+    return undefined;
+  }
+}
 
-  const { procStart } = registration;
-  return process.platform !== 'linux' || !procStart || live.start.endsWith(`:${procStart}`)
-    ? registration
-    : undefined;
+async function readLiveRegistration(config: string, name: string, sessionId?: string) {
+  const registration = await readRegistration(config, name);
+  // Outside Linux, each look at a process starts a program.
+  if (!registration || (sessionId && registration.sessionId !== sessionId)) return undefined;
+  const live = await identify(registration.pid);
+  if (!live) return undefined;
+
+  const { procStart, writtenAt } = registration;
+  const isItsOwn =
+    process.platform === 'linux'
+      ? !procStart || live.start.endsWith(`:${procStart}`)
+      : Number(live.start) <= writtenAt;
+  return isItsOwn ? registration : undefined;
 }
 
 export async function prepareResume({ id, transcript }: Conversation, config: string): Promise<void> {
   // Claude Code would itself open a second copy, and both would write to one transcript.
   for (const name of await namesIn(join(config, 'sessions'))) {
-    const other = name.endsWith('.json') ? await readLiveRegistration(config, name) : undefined;
-    if (other?.sessionId === id)
-      throw new MusterError('launch-failed', 'conversation.elsewhere', { pid: String(other.pid) });
+    const other = name.endsWith('.json') ? await readLiveRegistration(config, name, id) : undefined;
+    if (other) throw new MusterError('launch-failed', 'conversation.elsewhere', { pid: String(other.pid) });
   }
 
   if (await findTranscript(config, id)) return;

@@ -1,8 +1,8 @@
 import { readFile } from 'node:fs/promises';
-import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import * as z from 'zod';
 import type { Environment } from '../../processes/command';
+import { userHome } from '../../processes/environment';
 import { projectOf } from '../../worktrees/repository';
 
 const State = z.object({
@@ -14,7 +14,7 @@ const State = z.object({
  * A job must not get more than a terminal would, so it leaves an untrusted project's settings out.
  */
 export async function argsForTrust(cwd: string, env: Environment): Promise<string[]> {
-  const path = join(env.CLAUDE_CONFIG_DIR || (env.HOME ?? homedir()), '.claude.json');
+  const path = join(env.CLAUDE_CONFIG_DIR || userHome(env), '.claude.json');
   const projects =
     State.safeParse(
       await readFile(path, 'utf8')

@@ -14,7 +14,8 @@ export function statusEvent({ status, waitingFor }: SessionState): RunEvent {
 export const inputTokens = (usage: Partial<Usage>) =>
   (usage.input_tokens ?? 0) + (usage.cache_read_input_tokens ?? 0) + (usage.cache_creation_input_tokens ?? 0);
 
-const prefixed = (sign: string, text: unknown) => String(text).replace(/^/gm, sign);
+const prefixed = (sign: string, text: unknown) =>
+  (typeof text === 'string' ? text : JSON.stringify(text)).replace(/^/gm, sign);
 
 /** A command as it will run, or an edit as a diff. Nothing that changes what the tool does is left out. */
 export function describeToolUse(input: unknown): string {
@@ -30,5 +31,5 @@ export function describeToolUse(input: unknown): string {
     const removed = old_string === undefined ? [] : [prefixed('- ', old_string)];
     return [file_path, ...others, ...removed, prefixed('+ ', content ?? new_string)].join('\n');
   }
-  return JSON.stringify(input, undefined, 2);
+  return JSON.stringify(input ?? {}, undefined, 2);
 }

@@ -1,10 +1,11 @@
 import { execFile } from 'node:child_process';
 import { constants, existsSync } from 'node:fs';
 import { copyFile, mkdir, readdir, readFile, stat } from 'node:fs/promises';
-import { homedir } from 'node:os';
-import { basename, dirname, join, sep } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { promisify } from 'node:util';
+import { userHome } from '../../processes/environment';
 import { MusterError } from '../../protocol/errors';
+import { within } from '../folders';
 import type { Conversation, FoundConversation, LaunchContext } from '../provider';
 import type { Thread } from './protocol';
 import { queryServer } from './query';
@@ -13,7 +14,7 @@ type Context = Pick<LaunchContext, 'env' | 'command'>;
 type Page = { data: Thread[]; nextCursor: string | null };
 
 export async function prepareResume({ id, transcript }: Conversation, { env }: Context): Promise<void> {
-  const home = env.CODEX_HOME || join(env.HOME ?? homedir(), '.codex');
+  const home = env.CODEX_HOME || join(userHome(env), '.codex');
 
   const pid = await holderOf(join(home, 'thread-writer-locks', `${id}.lock`)).catch(() => undefined);
   if (pid) throw new MusterError('launch-failed', 'conversation.elsewhere', { pid });
@@ -45,18 +46,18 @@ async function hasRollout(home: string, id: string): Promise<boolean> {
   return false;
 }
 
-export function findConversations(
+export async function findConversations(
   folders: string[],
   { command, env }: Context,
 ): Promise<FoundConversation[]> {
-  const isWanted = ({ cwd }: Thread) => folders.some((folder) => (cwd + sep).startsWith(join(folder, sep)));
+  const isWanted = await within(folders);
 
   return queryServer({ command, env, args: [] }, async (request) => {
     const threads: Thread[] = [];
     let cursor: string | null = null;
     do {
       const page: Page = await request('thread/list', { cursor, limit: 100, sortKey: 'updated_at' });
-      threads.push(...page.data.filter(isWanted));
+      threads.push(...page.data.filter(({ cwd }) => isWanted(cwd)));
       cursor = page.nextCursor;
     } while (cursor);
 

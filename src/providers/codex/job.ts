@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { jsonLines } from '../json-lines';
+import { ConversationId, Figure, jsonLines } from '../json-lines';
 import type { JobSummary, Launch, LaunchContext } from '../provider';
 import { sortArguments } from './arguments';
 import { gatherSettings } from './settings';
@@ -17,14 +17,14 @@ const Item = z.discriminatedUnion('type', [
 ]);
 
 const Line = z.discriminatedUnion('type', [
-  z.object({ type: z.literal('thread.started'), thread_id: z.string() }),
+  z.object({ type: z.literal('thread.started'), thread_id: ConversationId }),
   z.object({
     type: z.enum(['item.started', 'item.completed']),
     item: Item.and(z.object({ id: z.string() })),
   }),
   z.object({
     type: z.literal('turn.completed'),
-    usage: z.object({ input_tokens: z.number(), output_tokens: z.number() }),
+    usage: z.object({ input_tokens: Figure, output_tokens: Figure }),
   }),
   z.object({ type: z.literal('turn.failed'), error: z.object({ message: z.string() }) }),
 ]);

@@ -50,6 +50,15 @@ export type Message = {
   error?: { message: string };
 };
 
+/** What is no message reads as an empty one, so that the relay still passes it on. */
+export function parseMessage(data: unknown): Message {
+  try {
+    return { ...JSON.parse(String(data)) };
+  } catch {
+    return {};
+  }
+}
+
 export type Send = (message: Message) => void;
 export type Request = <Result>(method: string, params: object) => Promise<Result>;
 

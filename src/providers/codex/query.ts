@@ -1,10 +1,8 @@
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
 import spawn from 'cross-spawn';
-import * as z from 'zod';
 import type { Environment } from '../../processes/command';
-import { jsonLines } from '../json-lines';
-import { createCaller, type Message, type Request, type Send } from './protocol';
+import { createCaller, parseMessage, type Request, type Send } from './protocol';
 
 const PATIENCE_MS = 60_000;
 const COMPLAINT_LIMIT = 1000;
@@ -16,7 +14,12 @@ export async function queryServer<Answer>(
   { command, args, env, cwd }: Server,
   ask: (request: Request) => Promise<Answer>,
 ): Promise<Answer> {
-  const server = spawn(command, ['app-server', ...args], { env, cwd, timeout: PATIENCE_MS });
+  const server = spawn(command, ['app-server', ...args], {
+    env,
+    cwd,
+    timeout: PATIENCE_MS,
+    windowsHide: true,
+  });
   const send: Send = (message) => server.stdin?.write(`${JSON.stringify(message)}\n`);
   const { request, take } = createCaller(send);
 
@@ -26,11 +29,7 @@ export async function queryServer<Answer>(
   });
   // A server that has exited breaks the pipe, and its complaint says more.
   server.stdin?.on('error', () => {});
-  if (server.stdout) {
-    createInterface(server.stdout).on('line', (line) => {
-      for (const message of jsonLines([line], z.custom<Message>(Boolean))) take(message);
-    });
-  }
+  if (server.stdout) createInterface(server.stdout).on('line', (line) => take(parseMessage(line)));
 
   const exited = once(server, 'close').then(() => Promise.reject(new Error(complaint.trim())));
   async function converse(): Promise<Answer> {

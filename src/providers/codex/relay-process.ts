@@ -30,8 +30,6 @@ export async function startRelay(
   { command, cwd, env, shared, assets }: LaunchContext,
   server: Pick<RelayPlan, 'args' | 'onResume'>,
 ): Promise<string> {
-  if (process.platform === 'win32') throw new MusterError('launch-failed', 'codex.needsUnixSockets');
-
   const installed = await installBridge(shared, join(assets, 'codex-mod.mjs'), 'codex-relay.mjs');
   const folder = await socketFolder(env);
   const plan: RelayPlan = { ...server, command, socket: join(folder, 'relay.sock') };

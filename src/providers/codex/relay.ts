@@ -7,7 +7,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { WebSocket, WebSocketServer } from 'ws';
 import { type BridgeHost, createBridge } from '../bridge';
 import { createFollower, type Follower } from './follower';
-import { createCaller, type Message, type Send } from './protocol';
+import { createCaller, parseMessage, type Send } from './protocol';
 import { startServer } from './server';
 
 export type RelayPlan = {
@@ -98,7 +98,7 @@ function relayLine(terminal: WebSocket, serverSocket: string, follower: Follower
   for (const end of [terminal, server]) end.on('error', () => {});
 
   terminal.on('message', (data) => {
-    const message: Message = JSON.parse(String(data));
+    const message = parseMessage(data);
     if (message.method === 'thread/resume' && !follower.hasBegun()) {
       send({ ...message, params: { ...message.params, ...onResume } });
     } else server.send(data, { binary: false });
@@ -106,7 +106,7 @@ function relayLine(terminal: WebSocket, serverSocket: string, follower: Follower
   });
 
   server.on('message', (data) => {
-    const message: Message = JSON.parse(String(data));
+    const message = parseMessage(data);
     if (take(message)) return;
     terminal.send(data, { binary: false });
     follower.fromServer(line, message);

@@ -1,6 +1,6 @@
 import { realpath } from 'node:fs/promises';
-import { resolve } from 'node:path';
-import { findRepository } from '../../worktrees/repository';
+import { MusterError } from '../../protocol/errors';
+import { findRepository, rootOf } from '../../worktrees/repository';
 import type { LaunchContext } from '../provider';
 import { asArguments, type SortedArguments, setting } from './arguments';
 import { queryServer } from './query';
@@ -17,6 +17,9 @@ type Hook = { key: string; command?: string; currentHash: string };
 
 /** All the settings of a run or a job, as arguments, and the user's own as Codex reads them. */
 export async function gatherSettings(context: LaunchContext, profile: SortedArguments) {
+  // The relay needs Unix sockets, and the hook below a POSIX shell, without which a job would lose its instructions.
+  if (process.platform === 'win32') throw new MusterError('launch-failed', 'codex.needsUnixSockets');
+
   const { command, cwd, env, instructions } = context;
   const own = [...profile.permissions, ...profile.settings];
 
@@ -72,8 +75,6 @@ function withoutHooks(config: Config, text: string): string {
 async function trustOf(cwd: string, { projects }: Config): Promise<string | undefined> {
   const real = await realpath(cwd);
   const repository = await findRepository(real);
-  const around = repository
-    ? [resolve(real, repository.prefix.replace(/[^/]+/g, '..')), repository.project]
-    : [];
+  const around = repository ? [rootOf(real, repository), repository.project] : [];
   return [cwd, real, ...around].map((folder) => projects?.[folder]?.trust_level).find(Boolean) ?? undefined;
 }

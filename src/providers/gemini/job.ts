@@ -1,12 +1,12 @@
 import * as z from 'zod';
-import { jsonLines } from '../json-lines';
+import { ConversationId, Figure, jsonLines } from '../json-lines';
 import type { JobSummary } from '../provider';
 import { describeArguments } from './words';
 
 const Failure = z.object({ message: z.string() }).optional();
 
 const Line = z.discriminatedUnion('type', [
-  z.object({ type: z.literal('init'), session_id: z.string() }),
+  z.object({ type: z.literal('init'), session_id: ConversationId }),
   z.object({ type: z.literal('message'), role: z.literal('assistant'), content: z.string() }),
   z.object({
     type: z.literal('tool_use'),
@@ -19,7 +19,7 @@ const Line = z.discriminatedUnion('type', [
     type: z.literal('result'),
     status: z.string(),
     error: Failure,
-    stats: z.object({ input_tokens: z.number(), output_tokens: z.number() }).optional(),
+    stats: z.object({ input_tokens: Figure, output_tokens: Figure }).optional(),
   }),
 ]);
 

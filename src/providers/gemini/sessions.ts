@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto';
-import { copyFile, mkdir, readdir, readFile, realpath, writeFile } from 'node:fs/promises';
-import { homedir } from 'node:os';
-import { basename, isAbsolute, join, relative, sep } from 'node:path';
+import { copyFile, mkdir, readdir, readFile, writeFile } from 'node:fs/promises';
+import { basename, join, relative } from 'node:path';
 import * as z from 'zod';
 import type { Environment } from '../../processes/command';
+import { userHome } from '../../processes/environment';
 import { MusterError } from '../../protocol/errors';
+import { realFolder, within } from '../folders';
 import { jsonLines } from '../json-lines';
 import type { Conversation, FoundConversation } from '../provider';
 import { readTranscript } from './transcript';
@@ -16,10 +17,9 @@ const Register = z.object({ projects: z.record(z.string(), z.string().regex(/^[a
 
 type Store = { path: string; cwd: string };
 
-const configFolder = (env: Environment) => join(env.GEMINI_CLI_HOME || env.HOME || homedir(), '.gemini');
+const configFolder = (env: Environment) => join(env.GEMINI_CLI_HOME || userHome(env), '.gemini');
 const storesFolder = (env: Environment) => join(configFolder(env), 'tmp');
 const namesIn = (folder: string) => readdir(folder).catch((): string[] => []);
-const real = (path: string) => realpath(path).catch(() => path);
 const ownerOf = async (store: string) =>
   (await readFile(join(store, OWNER_FILE), 'utf8').catch(() => '')).trim();
 
@@ -46,12 +46,11 @@ async function conversationsIn({ path, cwd }: Store, id = ''): Promise<FoundConv
 }
 
 export async function findConversations(folders: string[], env: Environment): Promise<FoundConversation[]> {
-  const roots = await Promise.all(folders.map(real));
-  const isWanted = ({ cwd }: Store) =>
-    roots.map((root) => relative(root, cwd)).some((path) => path.split(sep)[0] !== '..' && !isAbsolute(path));
+  const isWanted = await within(folders);
 
   const found: FoundConversation[] = [];
-  for (const store of (await listStores(env)).filter(isWanted)) found.push(...(await conversationsIn(store)));
+  for (const store of (await listStores(env)).filter(({ cwd }) => isWanted(cwd)))
+    found.push(...(await conversationsIn(store)));
 
   // One conversation can have several files, of which the newest counts.
   found.sort((a, b) => a.updatedAt.localeCompare(b.updatedAt));
@@ -64,7 +63,7 @@ export async function prepareResume(
   env: Environment,
   cwd: string,
 ): Promise<void> {
-  const folder = await real(cwd);
+  const folder = await realFolder(cwd);
   const store = (await listStores(env)).find((each) => relative(each.cwd, folder) === '');
   const present = store ? await conversationsIn(store, id) : [];
 

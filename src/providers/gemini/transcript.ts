@@ -1,6 +1,6 @@
-import { readFile } from 'node:fs/promises';
 import * as z from 'zod';
-import { jsonLines } from '../json-lines';
+import { ConversationId, jsonLines } from '../json-lines';
+import { readEnds, TRANSCRIPT_END } from '../read-ends';
 
 const Message = z.object({
   type: z.string().optional(),
@@ -12,10 +12,10 @@ const Message = z.object({
 
 const Fields = z
   .object({
-    sessionId: z.string(),
+    sessionId: ConversationId,
     kind: z.string(),
     summary: z.string(),
-    lastUpdated: z.string(),
+    lastUpdated: z.iso.datetime({ offset: true }),
     messages: z.array(Message),
   })
   .partial();
@@ -38,7 +38,7 @@ function promptOf({ type, content = '' }: z.infer<typeof Message>): string | und
 
 /** Nothing, unless the file holds a conversation that the CLI would resume. */
 export async function readTranscript(path: string): Promise<Transcript | undefined> {
-  const content = await readFile(path, 'utf8').catch(() => '');
+  const content = await readEnds(path, TRANSCRIPT_END, TRANSCRIPT_END).catch(() => '');
   const header: z.infer<typeof Fields> = {};
   let firstPrompt: string | undefined;
 

@@ -1,13 +1,14 @@
 // OpenCode keeps every conversation in one database, which only its own commands touch here.
 import { once } from 'node:events';
-import { mkdtemp, open, readFile, realpath, rm, writeFile } from 'node:fs/promises';
+import { mkdtemp, open, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { join, sep } from 'node:path';
+import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { stripVTControlCharacters } from 'node:util';
 import spawn from 'cross-spawn';
 import * as z from 'zod';
 import { MusterError } from '../../protocol/errors';
+import { realFolder, within } from '../folders';
 import type { Conversation, FoundConversation, LaunchContext } from '../provider';
 
 type Cli = Pick<LaunchContext, 'env' | 'command'> & { cwd?: string };
@@ -30,14 +31,12 @@ const LIST = `
     AND EXISTS (SELECT 1 FROM message WHERE session_id = session.id)
   ORDER BY time_updated DESC`;
 
-const resolved = (path: string) => realpath(path).catch(() => path);
-
 export async function prepareResume({ id }: Conversation, cli: Cli & { cwd: string }): Promise<void> {
   const [found] = SESSION_ID.test(id)
     ? await query(cli, `SELECT directory FROM session WHERE id = '${id}'`, Place)
     : [];
   if (!found) throw new MusterError('launch-failed', 'conversation.gone', {}, { offer: 'fresh' });
-  if ((await resolved(found.directory)) === (await resolved(cli.cwd))) return;
+  if ((await realFolder(found.directory)) === (await realFolder(cli.cwd))) return;
 
   // It would go on working in its old folder, or fail in silence if that is gone. An import moves it here.
   const { info } = JSON.parse(await run(cli, ['export', id]));
@@ -48,9 +47,9 @@ export async function prepareResume({ id }: Conversation, cli: Cli & { cwd: stri
 }
 
 export async function findConversations(folders: string[], cli: Cli): Promise<FoundConversation[]> {
-  const roots = await Promise.all(folders.map(resolved));
+  const isWanted = await within(folders);
   return (await query(cli, LIST, Listed))
-    .filter(({ directory }) => roots.some((root) => join(directory, sep).startsWith(join(root, sep))))
+    .filter(({ directory }) => isWanted(directory))
     .map(({ id, title, directory, updated }) => ({
       id,
       title,

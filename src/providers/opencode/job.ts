@@ -1,23 +1,23 @@
 import * as z from 'zod';
-import { jsonLines } from '../json-lines';
+import { ConversationId, Figure, jsonLines } from '../json-lines';
 import type { JobSummary } from '../provider';
 import { describeToolUse, reasonOfFailure, tokensOf } from './words';
 
 const line = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
-  z.object({ type: z.literal(type), sessionID: z.string(), ...shape });
+  z.object({ type: z.literal(type), sessionID: ConversationId, ...shape });
 
 const Tokens = z.object({
-  input: z.number(),
-  output: z.number(),
-  reasoning: z.number(),
-  cache: z.object({ read: z.number(), write: z.number() }),
+  input: Figure,
+  output: Figure,
+  reasoning: Figure,
+  cache: z.object({ read: Figure, write: Figure }),
 });
 const ToolState = z.object({ input: z.record(z.string(), z.unknown()), error: z.string().optional() });
 const Failure = z.object({ name: z.string(), data: z.object({ message: z.string().optional() }).optional() });
 
 const Line = z.discriminatedUnion('type', [
   line('step_start', {}),
-  line('step_finish', { part: z.object({ tokens: Tokens, cost: z.number() }) }),
+  line('step_finish', { part: z.object({ tokens: Tokens, cost: Figure }) }),
   line('text', { part: z.object({ text: z.string() }) }),
   line('tool_use', { part: z.object({ tool: z.string(), state: ToolState }) }),
   line('error', { error: Failure }),
