@@ -7,8 +7,9 @@ import { type Release, tryAcquire } from '../storage/lock';
 import type { Store } from '../storage/store';
 import type { Reader, Transaction } from '../storage/transaction';
 
-// Below the range that the OS hands out, so that no outgoing connection takes the port between windows.
-const PORTS = [20_000, 32_000] as const;
+// Above the worktrees' ports, where an agent's server would take it between windows, and below those that
+// the OS hands out, where an outgoing connection would.
+const PORTS = [32_000, 32_768] as const;
 const BIND_TRIES = 50;
 const OTHER_WINDOW_WAIT_MS = 5000;
 

@@ -2,6 +2,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { getStreamAsBuffer, MaxBufferError } from 'get-stream';
 import { describeFailure, type Word } from '../locale/translator';
 import { type Failure, type MessageKey, reasonOf } from '../protocol/errors';
+import { DEEPEST, isTooDeep } from '../protocol/nesting';
 import { hashToken } from './tokens';
 
 export const BODY_LIMIT = 4 * 1024 * 1024;
@@ -41,7 +42,7 @@ export function createListener<Caller>({ authenticate, routes }: Service<Caller>
     const caller = token === undefined ? undefined : await authenticate(hashToken(token));
     if (caller === undefined) return refuse(401, 'gateway.token');
 
-    const { pathname, searchParams: query } = new URL(request.url ?? '/', 'http://localhost');
+    const { pathname, searchParams: query } = new URL(`http://localhost${request.url}`);
     const route = routes[`${request.method} ${pathname}`];
     if (!route) {
       const otherMethod = Object.keys(routes).some((name) => name.endsWith(` ${pathname}`));
@@ -52,13 +53,15 @@ export function createListener<Caller>({ authenticate, routes }: Service<Caller>
     try {
       if (Number(request.headers['content-length']) > BODY_LIMIT) throw new MaxBufferError();
       const bytes = await getStreamAsBuffer(request, { maxBuffer: BODY_LIMIT });
-      body = bytes.length > 0 ? JSON.parse(bytes.toString()) : undefined;
+      body = bytes.length > 0 ? JSON.parse(new TextDecoder().decode(bytes)) : undefined;
     } catch (error) {
       request.resume();
       return error instanceof MaxBufferError
         ? refuse(413, 'gateway.tooLarge')
         : refuse(400, 'gateway.body', reasonOf(error));
     }
+
+    if (isTooDeep(body)) return refuse(400, 'gateway.body', t('gateway.tooDeep', { limit: DEEPEST }));
 
     const hangUp = new AbortController();
     response.once('close', () => hangUp.abort());

@@ -91,6 +91,11 @@ describe('the gateway', () => {
     assert.ok(!(stored + pty.argsOf(agent.pid)).includes(token));
   });
 
+  it('takes no port that a worktree may be given', async () => {
+    const port = Number(new URL((await setUp()).url).port);
+    assert.ok(port >= 32_000 && port < 32_768, String(port));
+  });
+
   it('moves to another window when its own goes', async () => {
     const { window, agent, openWindow } = await setUp();
     const second = await openWindow();
