@@ -104,6 +104,34 @@ describe('importing a file', () => {
     assert.throws(() => load(sheet({ dates: ['03/01/2025', '04/01/2025'] }), { dateOrder: 'yearFirst' }));
   });
 
+  it('asks about a short date in a single row, unless another column shows the order', () => {
+    refuses('day,n\n25/01/14,1\n', /“25\/01\/14” may be 2014-01-25 or 2025-01-14/);
+    assert.equal(load('day,n\n25/01/14,1\n', { dateOrder: 'yearFirst' }).table.rows[0][0], '2025-01-14');
+    assert.equal(load('day,n\n99/12/31,1\n', { dateOrder: 'yearFirst' }).table.rows[0][0], '1999-12-31');
+    assert.deepEqual(load('a,b\n25/01/14,31/12/2014\n').table.rows, [['2014-01-25', '2014-12-31']]);
+    assert.deepEqual(load('day\n25/01/25\n').table.rows, [['2025-01-25']]);
+  });
+
+  it('takes no hour that contradicts its half of the day', () => {
+    const read = (time) => load(`at\n2025-01-03 ${time}\n`).table.rows[0][0].slice(10);
+    assert.deepEqual(['13:00 AM', '25:00 PM', '24:00', '13:00 PM', '12:30 AM', '12:30 PM'].map(read), [
+      ...[' 13:00 AM', ' 25:00 PM', ' 24:00'],
+      ...['T13:00:00', 'T00:30:00', 'T12:30:00'],
+    ]);
+  });
+
+  it('never takes a wide title above a table of text for its header in silence', () => {
+    const table = 'name,city\nAnn,Bern\nBob,Łódź\n';
+    for (const title of ['Staff, by city\n', 'Staff,Staff\n', 'Staff,Spring\n\n'])
+      refuses(title + table, /Either row 1 or row [23]/);
+    assert.match(
+      load(`Staff,Spring\n${table}`).notes,
+      /row 1 \(“Staff, Spring”\) was taken for the columns’ names/,
+    );
+    assert.deepEqual(load(`Staff,Spring\n${table}`, { headerRow: 2 }).table, load(table).table);
+    assert.equal(load(sheet()).notes, '');
+  });
+
   it('names what is ambiguous, and takes the answer', () => {
     const dates = sheet({ dates: ['03/01/2025', '04/01/2025'] });
     refuses(dates, /Row 2, column “day”: “03\/01\/2025” may be 2025-01-03 or 2025-03-01/);
@@ -122,6 +150,9 @@ describe('importing a file', () => {
     refuses(`${sheet()}2025-01-15,Bern,1,5\n`, /Row 4 has 4 cells/);
     refuses(`${sheet()}2025-01-15,"Bern,1\n`, /Row 4 has a quotation mark/);
     refuses('\n', /no table/);
+    refuses('a,b\nx,y\0\n', /Row 2, column “b”.*NUL/);
+    refuses('[{"a":"x\\u0000"}]', /NUL/, 'a.json');
+    refuses(Buffer.from(sheet().slice(0, 13), 'utf16le'), /cannot be read as UTF-8/);
     refuses('PK', /Save the sheet as/, 'a.xlsx');
     refuses('[1]', /array of objects/, 'a.json');
     refuses('[{"id":12345678901234567890}]', /more digits/, 'a.json');
@@ -145,6 +176,7 @@ describe('importing a file', () => {
     );
     assert.match(load(`Sales\n${sheet()}Total,,1\n`).notes, /Row 1 was left out.*\nRow 5 was left out/);
     assert.match(load(sheet({ sums: ['$5', '€5'] })).notes, /more than one currency/);
+    assert.match(load('created_at,n\n45660.5,1\n').notes, /spreadsheet’s dates/);
     assert.match(load('day,n\n45660,1\n').notes, /spreadsheet’s dates/);
   });
 });

@@ -40,11 +40,11 @@ const READINGS: Reading[] = [
 /** Nearly any date with a short year can be read so, which is why it is no twin of the others. */
 const YEAR_FIRST: Reading = { type: 'date', read: (text) => readDate(text, 'yearFirst') };
 
-/** Days vary more than years do, so in 25/01/03 and 25/01/14 the year may well come first. */
-function variesMostAtEnd(texts: string[]): boolean {
+/** Days vary more than years do. Unless the first part varies most, as it cannot in one row, it may be the year. */
+function mayBeginWithYear(texts: string[]): boolean {
   const dates = texts.map((text) => SHORT_YEAR_FIRST.exec(text)).filter((parts) => parts !== null);
   const variety = (part: number) => new Set(dates.map((parts) => parts[part])).size;
-  return variety(3) > variety(1);
+  return variety(3) >= variety(1);
 }
 
 /** Without padding, and with full-width digits and no-break spaces as the usual ones. */
@@ -86,13 +86,22 @@ export function typeColumns(
   const readings = READINGS.filter(({ type }) => types?.includes(type) ?? true);
   const columns = sheet.names.map((name, index) => {
     const texts = sheet.rows.map((row) => plain(row[index] ?? ''));
-    return { name, index, texts, fits: fitsOf(texts, readings) };
+    const fits = fitsOf(texts, readings);
+    const mayBeDates = fits[0] ? fits[0].type === 'date' : options.dateOrder === 'yearFirst';
+    const [yearFirst] = mayBeDates ? fitsOf(texts, [YEAR_FIRST]) : [];
+    return { name, index, texts, fits, yearFirst };
   });
   const proven = columns.flatMap(({ fits }) =>
     fits.length === 1 && fits[0]?.answers ? [fits[0].answers] : [],
   );
 
-  return columns.map(({ name, index, texts, fits: [first, twin] }) => {
+  // Dates that cannot begin with the year show how the file writes the others.
+  const endsWithYear = columns.some(
+    ({ fits, yearFirst }) => fits.length === 1 && fits[0]?.type === 'date' && !yearFirst,
+  );
+
+  return columns.map(({ name, index, texts, fits: [first, twin], yearFirst }) => {
+    if (yearFirst && options.dateOrder === 'yearFirst') return { name, type: 'date', cells: yearFirst.cells };
     if (!first) {
       sheet.notes.push(...whyText(name, texts, sheet.numbers, readings));
       return {
@@ -108,14 +117,9 @@ export function typeColumns(
       return refuse(`unclear.${option}`, { ...place, one, other }, option);
     };
 
-    const [yearFirst] = first.type === 'date' ? fitsOf(texts, [YEAR_FIRST]) : [];
-    if (yearFirst && options.dateOrder === 'yearFirst') return { name, type: 'date', cells: yearFirst.cells };
-    if (yearFirst && !options.dateOrder && variesMostAtEnd(texts))
-      throw unclear(
-        'dateOrder',
-        first.cells.findIndex((cell, at) => cell !== yearFirst.cells[at]),
-        yearFirst,
-      );
+    const other = yearFirst ? first.cells.findIndex((cell, at) => cell !== yearFirst.cells[at]) : -1;
+    if (yearFirst && other >= 0 && !options.dateOrder && !endsWithYear && mayBeginWithYear(texts))
+      throw unclear('dateOrder', other, yearFirst);
 
     const differs = twin ? first.cells.findIndex((cell, at) => cell !== twin.cells[at]) : -1;
     if (looksLikeSerials(name, first.cells)) sheet.notes.push({ key: 'import.serials', params: { name } });
@@ -133,7 +137,7 @@ export function typeColumns(
 
 /** A spreadsheet saves a date that has lost its format as a count of days. It may also just be a number. */
 const looksLikeSerials = (name: string, cells: Cell[]) =>
-  /dat(e|um)|day|time/i.test(name) &&
+  /dat(e|um)|day|time|(\b|_)at$/i.test(name) &&
   cells.every((cell) => cell === null || (typeof cell === 'number' && cell > 30_000 && cell < 60_000));
 
 /** Names the cell that keeps a column of mostly numbers or dates from having that type. */

@@ -53,12 +53,16 @@ export function readDate(text: string, order: DateOrder): string | undefined {
   if (!time) return date;
 
   const [, hours, minutes, seconds = '00', fraction, half, zone] = time;
-  const hour = half ? (Number(hours) % 12) + (/p/i.test(half) ? 12 : 0) : Number(hours);
+  const [shown, isAfternoon] = [Number(hours), /p/i.test(half ?? '')];
+  // 13:00 PM says the same twice, but 13:00 AM and 24:00 name no time of this day.
+  if (shown > (half && !isAfternoon ? 12 : 23)) return undefined;
+  const hour = half ? (shown % 12) + (isAfternoon ? 12 : 0) : shown;
   const local = `${date}T${two(hour)}:${minutes}:${seconds}${Number(fraction) ? `.${fraction}` : ''}`;
   const offset =
     zone && /\d/.test(zone) ? `${zone.slice(0, 3)}:${zone.length > 3 ? zone.slice(-2) : '00'}` : 'Z';
   const instant = new Date(local + offset);
-  if (Number.isNaN(instant.getTime())) return undefined;
+  // A zone can take the last day of 9999 into a year that has no plain ISO form.
+  if (Number.isNaN(instant.getTime()) || instant.getUTCFullYear() > 9999) return undefined;
   if (zone) return instant.toISOString().replace('.000Z', 'Z');
   return local.replace(/T00:00:00$/, '');
 }

@@ -10,6 +10,8 @@ const SEPARATORS = ['\t', ';', '|', ','];
 const SAMPLE = 100;
 /** Room for a title and a footer, in the count that ends the reading of a file past the limit. */
 const SLACK = 1000;
+/** A spreadsheet may pad each row with empty cells, up to this many. */
+const WIDEST_SHEET = 16_384;
 const MOST_NOTES = 10;
 const TOTAL = /^(?:(?:grand )?totals?|sum|summe|gesamt|totale?|合计|合計|总计):?$/i;
 
@@ -61,7 +63,7 @@ function parseRows(text: string, delimiter: string): Row[] {
       number += 1;
       if (errors.length > 0) throw refuse('import.quotes', { row: number });
       const filled = cells.filter(isFilled).length;
-      if (filled > LIMITS.columns) throw pastLimit('columns');
+      if (filled > LIMITS.columns || cells.length > WIDEST_SHEET) throw pastLimit('columns');
       if (filled > 0) rows.push({ number, cells, filled, extent: cells.findLastIndex(isFilled) + 1 });
       if (rows.length > LIMITS.rows + SLACK) throw pastLimit('rows');
     },
@@ -71,6 +73,17 @@ function parseRows(text: string, delimiter: string): Row[] {
 
 const isValue = (cell: string) => typeOfText(cell) !== 'text' && !/^(19|20)\d\d$/.test(cell.trim());
 const hasValues = (row: Row | undefined) => row?.cells.some(isValue) ?? false;
+
+/** Above nothing but text, a title shows only by a gap, by a merged cell's copies, or by a sentence's comma. */
+function looksLikeTitle([first, second, third]: Row[]): boolean {
+  if (!first || !second || !third || second.filled < first.filled || first.filled < 2) return false;
+  if (hasValues(second) || hasValues(third)) return false;
+
+  const isSpaced = ({ cells }: Row) => cells.slice(1).some((cell) => cell.startsWith(' '));
+  const standsApart = second.number > first.number + 1 && third.number === second.number + 1;
+  const isMerged = new Set(first.cells.filter(isFilled)).size === 1;
+  return standsApart || isMerged || (isSpaced(first) && !isSpaced(second));
+}
 
 /** The index of the header: the first row that spans the table, below nothing but titles. */
 function findHeader(rows: Row[]): number {
@@ -102,6 +115,9 @@ function findHeader(rows: Row[]): number {
     below.cells.some(typedBelow) &&
     !below.cells.some(isMissing)
   )
+    throw refuse('unclear.headerRow', { one: header.number, other: below.number }, 'headerRow');
+
+  if (below && looksLikeTitle(rows.slice(index, index + 3)))
     throw refuse('unclear.headerRow', { one: header.number, other: below.number }, 'headerRow');
 
   const doubtful = rows.slice(0, index).findLastIndex((row, at) => row.filled > 1 || standsApart(at));
@@ -160,7 +176,7 @@ export function readDelimited(
   const [declaration = '', declared] = /^"?sep=(.)"?(?=[\r\n])/i.exec(source) ?? [];
   const text = source
     .slice(declaration.length)
-    .replace(/\r+\n|\r/g, '\n')
+    .replace(/\r\r?\n|\r/g, '\n')
     .replace(FENCED, '\n$1');
   const delimiter = declared ?? separatorOf(text);
   const all = parseRows(text, delimiter);
@@ -189,9 +205,11 @@ export function readDelimited(
       columns: header.cells.length,
     });
 
-  const used = [...header.cells.keys()].filter((index) =>
-    [header, ...body].some(({ cells }) => isFilled(cells[index] ?? '')),
-  );
+  const filled = new Set<number>();
+  for (const { cells } of [header, ...body])
+    for (const [index, cell] of cells.entries()) if (isFilled(cell)) filled.add(index);
+  if (filled.size > LIMITS.columns) throw pastLimit('columns');
+  const used = [...filled].sort((a, b) => a - b);
   // A header with a space after each separator shows that such spaces are no part of the values.
   const padded = header.cells.length > 1 && header.cells.slice(1).every((name) => name.startsWith(' '));
   const pick = ({ cells }: Row) =>
@@ -205,6 +223,13 @@ export function readDelimited(
   );
   if (leftOut.length > MOST_NOTES)
     notes.push({ key: 'import.moreLeftOut', params: { count: leftOut.length - MOST_NOTES } });
+  const isAllText = !body.slice(0, SAMPLE).some(hasValues);
+  // With no figure below it, nothing tells a header from a title that is as wide.
+  if (!headerRow && isAllText && body.length > 1 && header.filled > 1 && body[0]?.filled === used.length)
+    notes.push({
+      key: 'import.firstRow',
+      params: { row: header.number, value: excerpt(pick(header).join(', ')) },
+    });
   return {
     delimiter,
     names: pick(header),

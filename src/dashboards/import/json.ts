@@ -1,5 +1,6 @@
 import { type Cell, LIMITS } from '../../protocol/dashboards';
 import { reasonOf } from '../../protocol/errors';
+import { DEEPEST, isTooDeep } from '../../protocol/nesting';
 import { pastLimit } from '../row-file';
 import { refuse, type Sheet } from './sheet';
 
@@ -31,6 +32,7 @@ export function readJson(text: string): Sheet<Cell> {
         (Math.abs(value) < 1e21 || !Number.isFinite(value))
       )
         throw refuse('import.longNumber', { row: index + 1, name });
+      if (isTooDeep(value)) throw refuse('import.tooDeep', { row: index + 1, name, limit: DEEPEST });
       return typeof value === 'object' && value !== null ? JSON.stringify(value) : (value as Cell);
     }),
   );

@@ -17,6 +17,8 @@ export function readTable(path: string, options: ImportOptions): Table & { notes
   for (const { name, cells } of typed) {
     const at = cells.findIndex((cell) => typeof cell === 'string' && cell.length > LIMITS.cell);
     if (at >= 0) throw refuse('import.longCell', { row: sheet.numbers[at] ?? 0, name, limit: LIMITS.cell });
+    const withNul = cells.findIndex((cell) => typeof cell === 'string' && cell.includes('\0'));
+    if (withNul >= 0) throw refuse('import.nul', { row: sheet.numbers[withNul] ?? 0, name });
   }
   return {
     columns: typed.map(({ name, type }) => ({ name, type })),
@@ -43,7 +45,9 @@ function decode(bytes: Buffer, encoding = 'UTF-8'): string {
     const decoder = new TextDecoder(encoding, { fatal: true });
     text = decoder.decode(bytes, { stream: true }) + decoder.decode();
   } catch {}
-  if (text === undefined || text.includes('\0')) throw refuse('unclear.encoding', { encoding }, 'encoding');
+  // UTF-16 that is read as UTF-8 has a NUL after each Latin letter.
+  if (text === undefined || /\0[^\0]\0/.test(text))
+    throw refuse('unclear.encoding', { encoding }, 'encoding');
   return text;
 }
 
@@ -75,7 +79,7 @@ function named<S extends Sheet<Cell>>(sheet: S): S {
   for (const [index, given] of sheet.names.entries()) {
     const base =
       given
-        .replace(/\s+/g, ' ')
+        .replace(/[\s\0]+/g, ' ')
         .slice(0, LIMITS.name - 5)
         .trim() || `#${index + 1}`;
     let name = base;
