@@ -1,16 +1,16 @@
-import { readFile, stat, writeFile } from 'node:fs/promises';
+import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
-import { MusterError, reasonOf } from '../protocol/errors';
+import { MusterError } from '../protocol/errors';
 import { slugOf } from '../protocol/naming';
 import { MOST_INHERITED } from '../protocol/tasks';
+import { readTaskFile } from '../tasks/import';
 import { workspaceFolders } from './host';
 import { withProgress } from './progress';
 import { type MusterWindow, noIcons } from './window';
 
 const LONGEST_GOAL = 8000;
 const TITLE_LENGTH = 80;
-const LARGEST_FILE = 200_000_000;
 
 /** Refuses before the user has typed or chosen anything. */
 async function requireFolderAndCli({ engine }: MusterWindow): Promise<void> {
@@ -72,14 +72,7 @@ export async function importTask(window: MusterWindow): Promise<void> {
   await requireFolderAndCli(window);
   const [chosen] = (await vscode.window.showOpenDialog({ filters: { JSON: ['json'] } })) ?? [];
   if (!chosen) return;
-  if ((await stat(chosen.fsPath)).size > LARGEST_FILE)
-    throw new MusterError('invalid', 'taskFile.tooLarge', { what: 'bytes', limit: LARGEST_FILE });
-
-  const file: unknown = await readFile(chosen.fsPath, 'utf8')
-    .then(JSON.parse)
-    .catch((error) => {
-      throw new MusterError('invalid', 'taskFile.unreadable', { reason: reasonOf(error) });
-    });
+  const file = await readTaskFile(chosen.fsPath);
   const setUp = await askSetUp(window);
   if (!setUp) return;
   const { id } = await window.engine.call('tasks.import', { file, ...setUp });

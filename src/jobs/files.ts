@@ -1,16 +1,20 @@
-import { createReadStream, existsSync } from 'node:fs';
-import { readFile, stat } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { text } from 'node:stream/consumers';
 import { stripVTControlCharacters } from 'node:util';
+import * as z from 'zod';
 import type { JobStep } from '../protocol/jobs';
 import { findProvider } from '../providers';
+import { jsonLines } from '../providers/json-lines';
 import type { JobSummary } from '../providers/provider';
+import { readEnds, sizeOf } from '../providers/read-ends';
 import type { JobRow } from '../records/jobs';
 
 export type LaunchFiles = Record<'prompt' | 'output' | 'errors' | 'exit', string>;
 export type RunnerOrder = { files: LaunchFiles; command: string; args: string[]; cwd: string };
-export type Exit = { code?: number | null; signal?: string | null; failure?: string };
+const Exit = z
+  .object({ code: z.number().nullable(), signal: z.string().nullable(), failure: z.string() })
+  .partial();
+export type Exit = z.infer<typeof Exit>;
 
 /** Of a longer output, this much is read from the end, and its first lines for the conversation's id. */
 const OUTPUT_READ = 8 * 1024 * 1024;
@@ -27,22 +31,12 @@ export function launchFiles({ folder }: JobRow, launch: number): LaunchFiles {
   };
 }
 
-const sizeOf = async (path: string) => (await stat(path).catch(() => undefined))?.size ?? 0;
-
 export const outputSize = (job: JobRow) => sizeOf(launchFiles(job, job.launches).output);
 
-async function readEnds(path: string, headBytes: number, tailBytes: number): Promise<string> {
-  const size = await sizeOf(path);
-  if (size === 0) return '';
-  if (size <= headBytes + tailBytes) return readFile(path, 'utf8');
-
-  const head = headBytes > 0 ? await text(createReadStream(path, { end: headBytes })) : '';
-  return `${head}\n…\n${await text(createReadStream(path, { start: size - tailBytes }))}`.trim();
-}
-
+/** A power cut can leave the file empty, and then nobody knows how the launch ended. */
 export async function readExit(job: JobRow): Promise<Exit | undefined> {
-  const { exit } = launchFiles(job, job.launches);
-  return existsSync(exit) ? JSON.parse(await readFile(exit, 'utf8')) : undefined;
+  const [exit] = jsonLines([await readEnds(launchFiles(job, job.launches).exit, 0, HEAD_READ)], Exit);
+  return exit;
 }
 
 /** With `unfinished`, a last line that is still being written is left out. */
