@@ -1,9 +1,11 @@
 import { simpleGit } from 'simple-git';
 import { type Message, MusterError, reasonOf, stopIfCancelled } from '../protocol/errors';
+import { gitProgram } from './git-program';
 
 export type GitResult = { code: number; stdout: string; stderr: string };
 
 const SILENCE_LIMIT_MS = 10 * 60_000;
+const OUTPUT_LIMIT_MB = 256;
 const PIPES_WAIT_MS = 2000;
 
 /** simple-git drops git's variables. These carry the user's configuration and credentials. */
@@ -40,10 +42,13 @@ export async function tryGit(cwd: string, args: string[], options: GitOptions = 
   const { input, env, bytes, signal } = options;
   const encoding = bytes ? 'latin1' : 'utf8';
   let result: GitResult | undefined;
+  let room = OUTPUT_LIMIT_MB * 1024 * 1024;
+  const tooMuch = new AbortController();
   try {
     const client = simpleGit({
+      ...gitProgram(),
       baseDir: cwd,
-      abort: signal,
+      abort: signal ? AbortSignal.any([signal, tooMuch.signal]) : tooMuch.signal,
       timeout: { block: SILENCE_LIMIT_MS },
       // A hook may leave a process that holds the pipes, but a busy host needs time to read them.
       completion: { onExit: PIPES_WAIT_MS },
@@ -51,7 +56,7 @@ export async function tryGit(cwd: string, args: string[], options: GitOptions = 
       input: () => (input === undefined ? undefined : Buffer.from(input, encoding)),
       // Left alone, simple-git takes a failure that prints no error for a success.
       errors(error, { exitCode, stdOut, stdErr }) {
-        if (exitCode === null || exitCode < 0) return error;
+        if (exitCode === null || exitCode < 0 || room < 0) return error;
         result = {
           code: exitCode,
           stdout: Buffer.concat(stdOut).toString(encoding),
@@ -61,10 +66,18 @@ export async function tryGit(cwd: string, args: string[], options: GitOptions = 
       },
     });
     // simple-git waits 50 ms more for a command that has printed nothing, even once its output has ended.
-    client.outputHandler((_, stdout) => stdout.once('end', () => stdout.emit('data', Buffer.alloc(0))));
+    client.outputHandler((_, stdout) =>
+      stdout
+        .once('end', () => stdout.emit('data', Buffer.alloc(0)))
+        .on('data', ({ length }) => {
+          room -= length;
+          if (room < 0) tooMuch.abort();
+        }),
+    );
     await (env ? client.env({ ...inherited(), ...env }) : client).raw(args);
   } catch (error) {
     stopIfCancelled(signal);
+    if (room < 0) throw new MusterError('git-failed', 'git.tooMuchOutput', { limit: OUTPUT_LIMIT_MB });
     const reason = reasonOf(error);
     throw reason.includes('ENOENT')
       ? new MusterError('git-failed', 'git.missing')
