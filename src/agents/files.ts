@@ -79,7 +79,7 @@ async function requireOwn(handle: FileHandle, path: string, folders: string[]): 
   if (!folder) throw refuse('file.outside', path);
 
   const direct = join(await realpath(folder), relative(folder, path));
-  const isDirect = (await realpath(path)).toLowerCase() === direct.toLowerCase();
+  const isDirect = (await realpath(path)).normalize().toLowerCase() === direct.normalize().toLowerCase();
   const [opened, named] = [await handle.stat(), await lstat(direct)];
   if (!isDirect || opened.nlink > 1 || opened.ino !== named.ino || opened.dev !== named.dev)
     throw refuse('file.link', path);

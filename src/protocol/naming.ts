@@ -1,5 +1,7 @@
 const NAME_LENGTH = 32;
 const SLUG_LENGTH = 40;
+/** Windows lets no file or folder have these names. */
+const DEVICE = /^(con|prn|aux|nul|(com|lpt)[\d¹²³])$/;
 
 const clip = (text: string, length: number) => [...text].slice(0, length).join('');
 
@@ -28,7 +30,9 @@ export function slugOf(name: string): string {
     .normalize('NFC')
     .toLowerCase()
     .match(/[\p{L}\p{N}][\p{L}\p{M}\p{N}]*/gu);
-  return clip(words?.join('-') ?? 'agent', SLUG_LENGTH).replace(/-$/, '');
+  return clip(words?.join('-') ?? 'agent', SLUG_LENGTH)
+    .replace(/-$/, '')
+    .replace(DEVICE, '$&-1');
 }
 
 export const branchFor = (name: string) => `muster/${slugOf(name)}`;

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { realpath } from 'node:fs/promises';
 import { isAbsolute, join } from 'node:path';
 import { profilesByUse } from '../agents/create';
 import type { Lifecycle } from '../agents/host';
@@ -32,7 +33,7 @@ export async function makeTask(
   if (!isAbsolute(cwd))
     throw new MusterError('invalid', 'agent.relativeFolder', { folder: cwd }, { field: 'cwd' });
   if (!(await isFolder(cwd))) throw new MusterError('launch-failed', 'launch.noFolder', { folder: cwd });
-  const [project, request] = [await projectOf(cwd), fingerprint(input)];
+  const [real, project, request] = [await realpath(cwd), await projectOf(cwd), fingerprint(input)];
 
   await store.write((tx) => {
     if (isDeleted(tx, id)) throw new MusterError('deleted', 'taskDelete.deleted');
@@ -41,7 +42,7 @@ export async function makeTask(
     if (sources.length > 1) requireDistinctIds(tx, sources);
 
     tx.insert('tasks', {
-      ...{ id, request, title, cwd, project, profile, state: 'paused', createdAt: now() },
+      ...{ id, request, title, cwd: real, project, profile, state: 'paused', createdAt: now() },
       folder: join(host.home(), 'tasks', id),
       workerProfiles: JSON.stringify(workerProfiles),
       limits: JSON.stringify(input.limits),

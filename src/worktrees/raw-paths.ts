@@ -1,5 +1,6 @@
 // A raw path is one from git with a character for each byte, so that a name which is not UTF-8 survives.
 import { lstat, readdir } from 'node:fs/promises';
+import { isAmongByAnotherName } from './same-file';
 
 export const rawPath = (path: string) => Buffer.from(path).toString('latin1');
 export const shownPath = (raw: string) => Buffer.from(raw, 'latin1').toString();
@@ -25,7 +26,9 @@ export async function isBlocked(root: string, raw: string, leaving: Set<string>)
 
 async function holdsOther(root: string, raw: string, leaving: Set<string>): Promise<boolean> {
   const stats = await statOf(root, raw);
-  if (!stats?.isDirectory()) return stats !== undefined && !leaving.has(raw);
+  if (!stats || (!stats.isDirectory() && leaving.has(raw))) return false;
+  if (!stats.isDirectory())
+    return !(await isAmongByAnotherName(raw, leaving, (each) => lstat(onDisk(root, each), { bigint: true })));
 
   for (const name of await readdir(onDisk(root, raw), 'latin1')) {
     if (await holdsOther(root, `${raw}/${name}`, leaving)) return true;
