@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { mkdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { terminalCommand } from '../processes/command';
+import { requireUsableFolder, terminalCommand } from '../processes/command';
 import { identify } from '../processes/table';
 import { asMusterError, MusterError, stopIfCancelled } from '../protocol/errors';
 import type { AgentRow } from '../records/agents';
@@ -34,6 +34,7 @@ export async function launch(
   const cli = await findCli(life, agent.profile);
   const { profile, provider, command, inherited } = cli;
   if (!(await isFolder(cwd))) throw new MusterError('launch-failed', 'launch.noFolder', { folder: cwd });
+  requireUsableFolder(command, cwd);
 
   const folder = join(agent.home, provider.id);
   await mkdir(folder, { recursive: true, mode: 0o700 });

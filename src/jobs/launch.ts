@@ -6,7 +6,7 @@ import { findCli, grantAccess } from '../agents/cli';
 import type { Lifecycle } from '../agents/host';
 import { isFolder } from '../agents/launch';
 import { readAgent } from '../agents/roster';
-import type { Environment } from '../processes/command';
+import { type Environment, requireUsableFolder } from '../processes/command';
 import { identify } from '../processes/table';
 import { MusterError } from '../protocol/errors';
 import { nameFromPrompt, slugOf } from '../protocol/naming';
@@ -24,6 +24,7 @@ export async function launchJob(life: Lifecycle, job: JobRow, onExit: () => void
   const cli = await findCli(life, job.profile);
   const { profile, provider, command, inherited } = cli;
   const cwd = await prepareFolder(life, job);
+  requireUsableFolder(command, cwd);
   await setUpJob(life, job.id);
 
   const folder = join(job.folder, provider.id);

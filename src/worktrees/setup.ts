@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { stripVTControlCharacters } from 'node:util';
-import type { Environment } from '../processes/command';
+import { type Environment, requireUsableFolder } from '../processes/command';
 import { endFamily } from '../processes/family';
 import { identify } from '../processes/table';
 import type { Store } from '../storage/store';
@@ -54,6 +54,7 @@ export async function runSetup(store: Store, worktree: Worktree, env: Environmen
   if (!setupCommand) return void (await record('done'));
   if (getWorktree(store.read, id).setup === 'done') return;
 
+  requireUsableFolder('cmd.exe', path);
   const child = spawn(setupCommand, {
     cwd: path,
     shell: true,
