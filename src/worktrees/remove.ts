@@ -18,7 +18,10 @@ export async function removeIfSafe(store: Store, worktree: Worktree): Promise<Lo
   const { id, path, commonDir } = worktree;
   await withRepositoryLock(store, commonDir, async () => {
     // Without --force, git looks once more for changes.
-    await git(commonDir, ['worktree', 'remove', '--', path]);
+    await git(commonDir, ['worktree', 'remove', '--', path]).catch(async (error) => {
+      // Windows keeps a folder that a process works in. git then fails, but has removed the worktree.
+      if (await probeWorktree(worktree)) throw error;
+    });
     await store.write((tx) => tx.update('worktrees', id, { removedAt: new Date().toISOString() }));
     await removeContainedBranch(store, worktree);
   });
