@@ -1,7 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import { constants, existsSync, readFileSync } from 'node:fs';
+import { constants, existsSync, readFileSync, statSync } from 'node:fs';
 import { copyFile, mkdir, rename, stat, writeFile } from 'node:fs/promises';
 import { basename, extname, join } from 'node:path';
+import { FILE_LIMIT_MB } from '../protocol/belongings';
+import { MusterError } from '../protocol/errors';
 import type { Conversation } from '../providers/provider';
 import type { AgentRow } from '../records/agents';
 
@@ -15,8 +17,11 @@ export const workspaceFolder = (home: string) => join(home, '..', '..', 'workspa
 export const filesFolder = (home: string) => join(home, '..', '..', 'files', basename(home));
 
 /** Editors add byte-order marks and change line ends, which changes nothing of the text. */
-export const readText = (path: string) =>
-  new TextDecoder().decode(readFileSync(path)).replaceAll('\r\n', '\n');
+export function readText(path: string): string {
+  if (statSync(path).size > FILE_LIMIT_MB * 1024 * 1024)
+    throw new MusterError('invalid', 'file.tooLarge', { path, limit: FILE_LIMIT_MB });
+  return new TextDecoder().decode(readFileSync(path)).replaceAll('\r\n', '\n');
+}
 
 export const readMemory = (home: string) => (existsSync(memoryPath(home)) ? readText(memoryPath(home)) : '');
 
