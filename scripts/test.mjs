@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { engineTests, hasCodeServer } from './lib/suites.mjs';
 import { prepareTestTools } from './lib/test-tools.mjs';
 import { root, run } from './lib/tools.mjs';
 
@@ -28,6 +29,9 @@ function suite(name, start) {
   if (failures + pending === 0) check(name, exitedWell && passes > 0);
 }
 
+// Git for Windows converts line ends by default, and the tests compare bytes.
+if (process.platform === 'win32') process.env.GIT_CONFIG_NOSYSTEM = '1';
+
 await prepareTestTools();
 rmSync(results, { recursive: true, force: true });
 mkdirSync(results);
@@ -38,10 +42,12 @@ check('unused code', tool('knip/bin/knip.js'));
 check('import rules', tool('dependency-cruiser/bin/dependency-cruise.mjs', 'src'));
 
 const mocha = (...args) => tool('mocha/bin/mocha.js', '--reporter', './test/support/reporter.cjs', ...args);
-suite('engine', () =>
-  mocha('test/**/*.test.ts', '--ignore', 'test/{editor,clis}/**', '--parallel', '--jobs', '2'));
+const engine = engineTests();
+suite('engine', () => mocha(...engine.files, '--parallel', '--jobs', '2'));
 suite('extension host', () => tool('tsx/dist/cli.mjs', 'test/editor/host/run.ts'));
-suite('editor', () => mocha('test/editor/*.test.ts'));
+if (hasCodeServer) suite('editor', () => mocha('test/editor/*.test.ts'));
+else console.log('\nLeft out, as they drive code-server on Linux: test/editor/*.test.ts');
+if (engine.leftOut.length > 0) console.log(`Left out, as ${engine.why}:\n  ${engine.leftOut.join('\n  ')}`);
 
 console.log(`\n${totals.passed} passed, ${totals.failed} failed`);
 process.exitCode = totals.failed === 0 ? 0 : 1;

@@ -9,7 +9,10 @@ export function scriptedClaude({ config, modelUrl, trusted }) {
   mkdirSync(config, { recursive: true });
   const path = join(config, '.claude.json');
   const state = existsSync(path) ? JSON.parse(readFileSync(path, 'utf8')) : {};
-  const projects = Object.fromEntries(trusted.map((folder) => [folder, { hasTrustDialogAccepted: true }]));
+  // Claude Code writes a Windows path with forward slashes.
+  const projects = Object.fromEntries(
+    trusted.map((folder) => [folder.replaceAll('\\', '/'), { hasTrustDialogAccepted: true }]),
+  );
   writeFileSync(
     path,
     JSON.stringify({

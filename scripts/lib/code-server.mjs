@@ -19,6 +19,7 @@ const entry = join(prefix, 'share', 'code-server', 'out', 'node', 'entry.js');
 
 export function installCodeServer() {
   if (existsSync(installed)) return;
+  if (process.platform === 'win32') fail('VS Code is needed, and `code` is not on your PATH.');
   const conda = ['micromamba', 'mamba', 'conda'].find((name) => which.sync(name, { nothrow: true }));
   if (!conda) fail('code-server is needed, and installing it takes micromamba, mamba or conda on your PATH.');
 

@@ -35,7 +35,7 @@ function makeSample(repo) {
     git('add', '--all');
     git('commit', '--quiet', '--no-gpg-sign', '--message', 'Start the shop');
   }
-  return realpathSync(repo);
+  return realpathSync.native(repo);
 }
 
 /** Whatever it is asked, it notes the request in a file, and shows that it remembers the conversation. */

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { inspect } from 'node:util';
 
@@ -26,7 +26,8 @@ export async function cleanUp() {
 }
 
 export function scratchFolder() {
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'muster-')));
+  // Only the native call also expands a short name on Windows, as in RUNNER~1.
+  const folder = realpathSync.native(mkdtempSync(join(tmpdir(), 'muster-')));
   afterTest(() => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
   return folder;
 }
@@ -56,6 +57,15 @@ export function makeRepository(folder, branch = 'main') {
   mkdirSync(folder, { recursive: true });
   git(folder, 'init', '--initial-branch', branch);
   commit(folder, { 'README.md': '# Shop\n', '.gitignore': '.env\nnode_modules/\n' }, 'Start');
+  return folder;
+}
+
+/** Puts a script in git's place, for what the real one does only when broken, or on another system. */
+export function replaceGit(script) {
+  const [folder, { PATH }] = [scratchFolder(), process.env];
+  writeFileSync(join(folder, 'git'), `#!/bin/sh\nPATH='${PATH}'\n${script}\n`, { mode: 0o755 });
+  process.env.PATH = folder + delimiter + PATH;
+  afterTest(() => Object.assign(process.env, { PATH }));
   return folder;
 }
 

@@ -1,9 +1,21 @@
 import { spawn } from '@lydell/node-pty';
 import { Terminal } from '@xterm/headless';
+import { endFamily } from '../../src/processes/family';
+import { identify } from '../../src/processes/table';
+import { afterTest, until } from './scratch';
+
+const isWindows = process.platform === 'win32';
 
 /** Real pseudo-terminals which, as in the editor, outlive the window that shows them. */
 export function createTerminalHost(env) {
   const all = new Map();
+  const running = new Set();
+  // Windows starts no Node without this variable, and shows no environment by which to find leftovers.
+  const system = isWindows ? { SystemRoot: process.env.SystemRoot } : {};
+  if (isWindows)
+    afterTest(() =>
+      Promise.all([...running].map(async ({ pid }) => endFamily({ id: 'none', root: await identify(pid) }))),
+    );
 
   function openWindow() {
     const shown = new Set();
@@ -22,10 +34,19 @@ export function createTerminalHost(env) {
     return {
       async open({ command, args, cwd, env: own }) {
         const size = { cols: 120, rows: 40 };
-        const pty = spawn(command, args, { ...size, cwd, name: 'xterm-256color', env: { ...env, ...own } });
+        const pty = spawn(command, args, {
+          ...size,
+          cwd,
+          name: 'xterm-256color',
+          env: { ...system, ...env, ...own },
+        });
         const screen = new Terminal({ ...size, allowProposedApi: true });
         pty.onData((data) => screen.write(data));
         screen.onData((data) => pty.write(data));
+        running.add(pty);
+        pty.onExit(() => running.delete(pty));
+        // On Windows the process may start a moment after its terminal.
+        if (!pty.pid) await until(() => pty.pid);
         all.set(pty.pid, { pty, screen, args });
         show(pty.pid);
         return pty.pid;

@@ -2,9 +2,11 @@ import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import { readlinkSync } from 'node:fs';
 import * as vscode from 'vscode';
+import { hasCodeServer } from '../../../scripts/lib/suites.mjs';
 import { clientOf } from '../../support/client';
 import { until, write } from '../../support/scratch';
 import { toySaw } from '../../support/toy';
+import { ODD_ARGUMENTS } from './profiles';
 
 describe('the public API, inside the extension host', () => {
   let muster;
@@ -28,7 +30,7 @@ describe('the public API, inside the extension host', () => {
 
   it('runs real Claude Code as a terminal’s own process, and resumes it', async () => {
     const agent = await start({ profile: 'claude' });
-    assert.match(readlinkSync(`/proc/${agent.pid}/exe`), /claude/);
+    if (process.platform === 'linux') assert.match(readlinkSync(`/proc/${agent.pid}/exe`), /claude/);
     assert.equal((await terminalOf(agent)).name, 'Scout');
     assert.equal((await client.ask(agent, 'Hi [[say Hello]]')).reply, 'Hello');
 
@@ -68,10 +70,16 @@ describe('the public API, inside the extension host', () => {
     assert.deepEqual(toySaw(agent, 'prompt'), [text]);
   });
 
-  it('finds a CLI that is only on the login shell’s PATH, and keeps its arguments intact', async () => {
-    const agent = await start({ profile: 'login' });
-    assert.deepEqual(toySaw(agent, 'start')[0].slice(2), ['two words', '$HOME "q"']);
+  it('keeps a CLI’s arguments intact', async () => {
+    assert.deepEqual(toySaw(await start({ profile: 'arguments' }), 'start')[0].slice(2), ODD_ARGUMENTS);
   });
+
+  // Only the server is started with a home folder of the test's own.
+  if (hasCodeServer) {
+    it('finds a CLI that is only on the login shell’s PATH', async () => {
+      assert.equal(toySaw(await start({ profile: 'login' }), 'start').length, 1);
+    });
+  }
 
   it('is passed over by an extension that types into new terminals but leaves hidden ones alone', async () => {
     const activator = vscode.window.onDidOpenTerminal((terminal) => {

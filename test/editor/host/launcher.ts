@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { launchChromium } from '../../../scripts/lib/chromium.mjs';
 import { afterTest, cleanUp, scratchFolder } from '../../support/scratch';
-import { toyProfile } from '../../support/toy';
 import { createMachine, installedExtensions } from '../support/machine';
+import { argumentsProfile } from './profiles';
 
 /** The suite marks its lines, to stand out from the editor's own log. */
 const REPORT = 'report: ';
@@ -19,7 +19,8 @@ async function main() {
   const machine = await createMachine({
     loginPath: [loginBin],
     profiles: {
-      login: { ...toyProfile, command: 'login-only', args: [...toyProfile.args, 'two words', '$HOME "q"'] },
+      arguments: argumentsProfile,
+      login: { ...argumentsProfile, command: 'login-only' },
     },
   });
   machine.env.MUSTER_TEST_RESULT = process.env.MUSTER_TEST_RESULT;
