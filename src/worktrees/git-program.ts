@@ -1,4 +1,5 @@
 import which from 'which';
+import { MusterError } from '../protocol/errors';
 
 let found: string | undefined;
 
@@ -8,8 +9,7 @@ export function gitProgram(platform = process.platform) {
 
   // By its name alone, Windows would run a git.exe that an agent has put in the working folder.
   found ??= which.sync('git', { nothrow: true }) ?? undefined;
-  // As Node words it, which is how the caller knows a missing git.
-  if (!found) throw new Error('spawn git ENOENT');
+  if (!found) throw new MusterError('git-failed', 'git.missing');
   return {
     binary: found,
     // The path may hold any character, as in a user's name. No shell sees it.

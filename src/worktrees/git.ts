@@ -44,9 +44,10 @@ export async function tryGit(cwd: string, args: string[], options: GitOptions = 
   let result: GitResult | undefined;
   let room = OUTPUT_LIMIT_MB * 1024 * 1024;
   const tooMuch = new AbortController();
+  const program = gitProgram();
   try {
     const client = simpleGit({
-      ...gitProgram(),
+      ...program,
       baseDir: cwd,
       abort: signal ? AbortSignal.any([signal, tooMuch.signal]) : tooMuch.signal,
       timeout: { block: SILENCE_LIMIT_MS },
