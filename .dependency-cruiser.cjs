@@ -58,7 +58,7 @@ module.exports = {
     ),
     forbid('webview-has-no-node', { path: '^src/(webview|locale)/' }, { dependencyTypes: ['core'] }),
     onlyIn('vscode', '^src/extension/'),
-    onlyIn('simple-git', '^src/worktrees/git.ts$'),
+    onlyIn('simple-git', '^src/worktrees/run-git.ts$'),
     onlyIn('sql.js', '^src/storage/sqlite.ts$'),
     onlyIn('fs-native-extensions', '^src/storage/lock.ts$'),
     onlyIn('@vscode/webview-ui-toolkit', '^src/webview/parts/controls.tsx$'),

@@ -33,6 +33,7 @@ export async function bundleEngine() {
       entryPoints: {
         'snapshot-worker': 'src/storage/snapshot-worker.ts',
         'dataset-worker': 'src/dashboards/worker.ts',
+        'git-runner': 'src/worktrees/git-runner.ts',
         'job-runner': 'src/jobs/runner.ts',
         'mcp-server': 'src/gateway/mcp-server.ts',
       },

@@ -10,7 +10,7 @@ const FIT = {
   darwin: {
     why: 'they need /proc, setsid, or file names that are not UTF-8',
     fits: (file) =>
-      !/^(faults\/(?!parsers)|jobs\/|agents\/delete\.|providers\/codex\/(job|terminal)|worktrees\/property)/.test(
+      !/^(faults\/(?!parsers)|jobs\/|agents\/delete\.|providers\/codex\/(job|terminal)|worktrees\/(property|git-runner))/.test(
         file,
       ),
   },

@@ -4,6 +4,7 @@ import type { Agent, AgentState } from '../protocol/agents';
 import type { Turn } from '../protocol/turns';
 import { findProvider } from '../providers';
 import { type AgentRow, getAgent } from '../records/agents';
+import { isInside } from '../records/folders';
 import { liveRunOf } from '../records/runs';
 import { findTurn, presentTurn } from '../records/turns';
 import { fold } from '../records/words';
@@ -17,7 +18,7 @@ const EXCERPT = 400;
 export type Projects = string[];
 
 export const IN_PROJECTS = `(?1 = '[]' OR EXISTS (
-  SELECT 1 FROM json_each(?1) WHERE project = value OR instr(project, value || '${sep}') = 1))`;
+  SELECT 1 FROM json_each(?1) WHERE ${isInside('project', 'value')}))`;
 
 export const inProjects = (projects: Projects, project: string) =>
   projects.length === 0 || projects.some((each) => project === each || project.startsWith(each + sep));
@@ -80,22 +81,23 @@ export function listAgents(
 ): Page<Agent> {
   const archive = state === 'archived';
   const range = archive
-    ? 'closedOrder < ?3 AND +state = ?4 ORDER BY closedOrder DESC'
-    : `seq > ?3 AND ${state ? 'state = ?4' : '?4 IS NULL'} ORDER BY seq`;
+    ? 'closedOrder < ?1 ORDER BY closedOrder DESC'
+    : `seq > ?1 ${state ? 'AND state = ?2' : ''} ORDER BY seq`;
+
+  const words = fold(query ?? '')
+    .split(/\s+/)
+    .filter(Boolean);
+  // Spelt out, these are several times quicker than `json_each` over an archive with few matches.
+  const inScope = projects.map((_, at) => isInside('project', `?${at + 4}`)).join(' OR ') || 'TRUE';
+  const matches = words.map((_, at) => `AND instr(searchText, ?${projects.length + at + 4})`).join(' ');
 
   const rows = reader.all<AgentRow>(
-    `SELECT * FROM agents WHERE ${IN_PROJECTS}
-     AND (?2 = '[]' OR NOT EXISTS (SELECT 1 FROM json_each(?2) WHERE instr(searchText, value) = 0))
-     AND ${range} LIMIT ?5`,
-    JSON.stringify(projects),
-    JSON.stringify(
-      fold(query ?? '')
-        .split(/\s+/)
-        .filter(Boolean),
-    ),
+    `SELECT * FROM agents ${archive ? 'INDEXED BY archive' : ''} WHERE (${inScope}) ${matches} AND ${range} LIMIT ?3`,
     Number(cursor ?? (archive ? Number.MAX_SAFE_INTEGER : 0)),
     state ?? null,
     limit + 1,
+    ...projects,
+    ...words,
   );
   return toPage(
     rows,

@@ -105,16 +105,26 @@ export async function keepOutcome(store: Store, place: Place, agentId: string): 
   await store.write((tx) => insertCheckpoints(tx, rows));
 }
 
+const oldestKept = () => new Date(Date.now() - KEPT_MS).toISOString();
+
+/** The agents whose checkpoints have grown old since their last turn. */
+export const agentsToPrune = (reader: Reader) =>
+  reader
+    .all<{ agentId: string }>(
+      'SELECT agentId FROM checkpoints GROUP BY agentId HAVING count(*) > 1 AND min(createdAt) < ?',
+      oldestKept(),
+    )
+    .map(({ agentId }) => agentId);
+
 /** An agent keeps its last 200 checkpoints for 30 days, and its very last for good. */
-export async function pruneCheckpoints(store: Store, agentId: string | null): Promise<void> {
+export async function pruneCheckpoints(store: Store, agentId: string): Promise<void> {
   const old = store.read.all<CheckpointRow>(
     `SELECT id, commonDir FROM (
-       SELECT *, row_number() OVER (PARTITION BY agentId ORDER BY tree IS NULL, seq DESC) AS age FROM checkpoints
-       WHERE ${agentId === null ? '?1 IS NULL' : 'agentId = ?1'})
+       SELECT id, commonDir, createdAt, row_number() OVER (ORDER BY tree IS NULL, seq DESC) AS age FROM checkpoints WHERE agentId = ?1)
      WHERE age > ?2 OR (age > 1 AND createdAt < ?3)`,
     agentId,
     KEPT_PER_AGENT,
-    new Date(Date.now() - KEPT_MS).toISOString(),
+    oldestKept(),
   );
 
   for (const commonDir of new Set(old.map((row) => row.commonDir))) {

@@ -85,7 +85,7 @@ async function check(store: Store, id: string, work: string): Promise<void> {
 
   const found = await Promise.all(others.map((other) => (touched.size > 0 ? few(conflictsWith, other) : [])));
   await store.write((tx) => {
-    tx.run('DELETE FROM collisions WHERE ? IN (one, other)', id);
+    tx.run('DELETE FROM collisions WHERE one = ?1 OR other = ?1', id);
     for (const [index, files] of found.entries()) {
       if (files.length > 0)
         tx.insert('collisions', { one: others[index]?.id, other: id, files: JSON.stringify(files) });
@@ -120,7 +120,7 @@ export function statusOf(reader: Reader, agentId: string): WorktreeStatus | null
   if (!worktree || worktree.removedAt) return null;
 
   const collisions = reader
-    .all<CollisionRow>(`${LIVE} AND ? IN (one, other) ORDER BY a.seq + b.seq`, worktree.id)
+    .all<CollisionRow>(`${LIVE} AND (one = ?1 OR other = ?1) ORDER BY a.seq + b.seq`, worktree.id)
     .map((row) => {
       const { id, name } = getAgent(reader, row.oneId === agentId ? row.otherId : row.oneId);
       return { agentId: id, name, files: JSON.parse(row.files) };

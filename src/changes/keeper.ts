@@ -12,7 +12,7 @@ import { findWorktree, getWorktree, type Worktree } from '../worktrees/records';
 import { failSetup, runSetup } from '../worktrees/setup';
 import { checkoutAt } from '../worktrees/snapshot';
 import { discardSpare, prepareSpare, type Spare } from '../worktrees/spare';
-import { pruneCheckpoints } from './checkpoints';
+import { agentsToPrune, pruneCheckpoints } from './checkpoints';
 import { survey, workRef } from './collisions';
 import {
   agentsDueCheckpoint,
@@ -148,7 +148,7 @@ export function createKeeper(life: Lifecycle) {
     host.log.info(`a worktree could not be compared: ${describeFailure(t.english, error).message}`);
 
   once('prune', async () => {
-    await pruneCheckpoints(store, null);
+    for (const id of agentsToPrune(store.read)) if (!stopped) await pruneCheckpoints(store, id);
     await dropLeftovers(life);
   });
 

@@ -3,6 +3,7 @@ import { sep } from 'node:path';
 import { workspaceFolder } from '../agents/home';
 import type { Lifecycle } from '../agents/host';
 import type { AgentRow } from '../records/agents';
+import { isInside } from '../records/folders';
 import { liveJobs } from '../records/jobs';
 import { liveRunOf } from '../records/runs';
 import type { Reader } from '../storage/transaction';
@@ -35,18 +36,12 @@ export async function placeOf(life: Lifecycle, agent: AgentRow): Promise<Place |
   };
 }
 
-const inside = (column: string) => `instr(${column} || '${sep}', ?1 || '${sep}') = 1`;
-
 /** The agents that are not archived, and work in this folder. */
 export const agentsIn = (reader: Reader, root: string) =>
   reader.all<AgentRow>(
-    `SELECT * FROM agents WHERE state IN ('active', 'restorable') AND ${inside('cwd')}`,
+    `SELECT * FROM agents WHERE state IN ('active', 'restorable') AND ${isInside('cwd', '?1')}`,
     root,
   );
-
-/** Whether an agent, archived or not, was started in this folder, and could not be reopened without it. */
-export const isBaseOfAgent = (reader: Reader, root: string) =>
-  reader.get(`SELECT 1 FROM agents WHERE ${inside('baseCwd')}`, root) !== undefined;
 
 /** The processes that run in this folder. */
 export function usersOf(reader: Reader, root: string) {

@@ -11,7 +11,7 @@ import type { Page, Paging } from '../protocol/action';
 import { MusterError } from '../protocol/errors';
 import type { WorktreeEntry } from '../protocol/worktrees';
 import { findProvider } from '../providers';
-import { type AgentRow, findAgent, getAgent } from '../records/agents';
+import { type AgentRow, findAgent, getAgent, isBaseOfAgent } from '../records/agents';
 import { now } from '../records/requests';
 import { toPage } from '../storage/paging';
 import type { Reader } from '../storage/transaction';
@@ -34,7 +34,7 @@ import { projectAt } from '../worktrees/repository';
 import { planRewind, rewind } from '../worktrees/rewind';
 import { takeSnapshot } from '../worktrees/snapshot';
 import { type CheckpointRow, snapshotOf } from './checkpoints';
-import { agentsIn, isBaseOfAgent, placeAt, usersOf } from './places';
+import { agentsIn, placeAt, usersOf } from './places';
 
 const few = pLimit(2);
 

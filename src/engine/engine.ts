@@ -27,6 +27,7 @@ import { teamHandlers } from '../team/handlers';
 import { turnHandlers } from '../work/handlers';
 import { createObservers } from '../work/observers';
 import { createTypist } from '../work/typist';
+import { useGitRunner } from '../worktrees/git-delegate';
 import { projectOf } from '../worktrees/repository';
 import { type Duty, joinWindows, runDuties } from './duties';
 import { createGateway } from './gateway';
@@ -57,6 +58,7 @@ export async function createEngine({ storage, folders, t, onDamage, ...options }
   };
   const host: Host = { ...options.host, log: { info: options.host.log.info, error: onError } };
 
+  useGitRunner(join(host.assets, 'git-runner.js'));
   const projectsAtStart = findProjects(folders);
   const store = await Store.open({
     directory: join(storage, 'store'),

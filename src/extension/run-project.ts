@@ -1,8 +1,8 @@
-import { terminalTitle } from './terminal-title';
 import { join, relative } from 'node:path';
 import * as vscode from 'vscode';
 import type { Agent } from '../protocol/agents';
 import { portVariables } from '../worktrees/ports';
+import { terminalTitle } from './terminal-title';
 import type { MusterWindow } from './window';
 
 const ALLOWED = 'allowedRuns';

@@ -1,6 +1,7 @@
 import type { AgentState } from '../protocol/agents';
 import { MusterError } from '../protocol/errors';
 import type { Reader, Transaction } from '../storage/transaction';
+import { isInside } from './folders';
 
 export type Flag = 0 | 1;
 
@@ -68,3 +69,7 @@ export function getUnfencedAgent(tx: Transaction, id: string): AgentRow {
   if (agent.fenced) throw new MusterError('conflict', 'agent.beingDeleted', { name: agent.name });
   return agent;
 }
+
+/** Whether an agent, archived or not, was started in this folder, and could not be reopened without it. */
+export const isBaseOfAgent = (reader: Reader, folder: string) =>
+  reader.get(`SELECT 1 FROM agents WHERE ${isInside('baseCwd', '?1')}`, folder) !== undefined;

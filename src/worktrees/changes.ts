@@ -1,6 +1,7 @@
 import type { Change } from '../protocol/worktrees';
-import { askGit, entries, type GitOptions, git } from './git';
+import { askGit, entries, git } from './git';
 import type { Worktree } from './records';
+import type { GitOptions } from './run-git';
 
 /** What differs from where the worktree left its base, uncommitted and untracked files included. */
 export async function listChanges({

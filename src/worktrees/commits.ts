@@ -1,4 +1,5 @@
-import { askGit, entries, type GitOptions, git, gitFailure, tryGit } from './git';
+import { askGit, entries, git, gitFailure, tryGit } from './git';
+import type { GitOptions } from './run-git';
 
 const MUSTER = Object.fromEntries(
   ['AUTHOR', 'COMMITTER'].flatMap((role) => [

@@ -2,10 +2,11 @@ import { constants, existsSync } from 'node:fs';
 import { access, copyFile, mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
-import { asInput, entries, type GitOptions, git } from './git';
+import { asInput, entries, git } from './git';
 import { keyOf } from './locks';
 import { homeOf } from './paths';
 import { onDisk, shownPath, statOf } from './raw-paths';
+import type { GitOptions } from './run-git';
 
 /** A checkout, and a private git directory through which Muster sees its files with no conversion. */
 export type Checkout = { root: string; commonDir: string; shadow: string };

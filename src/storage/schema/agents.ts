@@ -59,6 +59,9 @@ CREATE TABLE agents (
 ) STRICT;
 CREATE INDEX agents_by_state ON agents (state, seq);
 CREATE INDEX agents_by_worktree ON agents (worktreeId);
+CREATE INDEX agents_by_folder ON agents (baseCwd);
+CREATE INDEX agents_by_name ON agents (name COLLATE NOCASE);
+CREATE INDEX archive ON agents (closedOrder, project, searchText);
 CREATE INDEX agents_by_session ON agents (sessionId);
 ${refuseDeletedAgents('agents', 'id')}
 

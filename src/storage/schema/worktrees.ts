@@ -13,6 +13,7 @@ ${add('worktrees', [
   "baseConflicts TEXT NOT NULL DEFAULT '[]'",
 ])}
 CREATE UNIQUE INDEX one_worktree_per_port ON worktrees (port) WHERE removedAt IS NULL;
+CREATE INDEX worktrees_with_leftovers ON worktrees (id) WHERE removedAt IS NOT NULL AND work IS NOT NULL;
 CREATE INDEX worktrees_by_owner ON worktrees (ownerId);
 CREATE TRIGGER worktrees_know_their_agent AFTER UPDATE OF worktreeId ON agents WHEN NEW.worktreeId IS NOT NULL
 BEGIN UPDATE worktrees SET ownerId = NEW.id, ownerCwd = NEW.cwd WHERE id = NEW.worktreeId; END;
@@ -60,7 +61,7 @@ CREATE TABLE checkpoints (
   createdAt TEXT NOT NULL,
   CHECK ((tree IS NULL) <> (error IS NULL))
 ) STRICT;
-CREATE INDEX checkpoints_by_agent ON checkpoints (agentId, seq);
+CREATE INDEX checkpoints_by_agent ON checkpoints (agentId, seq, createdAt);
 CREATE INDEX checkpoints_by_turn ON checkpoints (turnId, seq);
 
 CREATE TABLE collisions (
@@ -70,6 +71,7 @@ CREATE TABLE collisions (
   files TEXT NOT NULL,
   UNIQUE (one, other)
 ) STRICT;
+CREATE INDEX collisions_by_other ON collisions (other);
 
 CREATE TABLE removals (
   seq INTEGER PRIMARY KEY,
