@@ -1,4 +1,3 @@
-import type { Translate } from '../locale/translator';
 import type { Handlers } from '../protocol/action';
 import type { agentActions, Scope } from '../protocol/agents';
 import { describeProfiles } from '../providers/profiles';
@@ -16,11 +15,10 @@ export type WindowState = {
   /** The projects that are open in this window. */
   projects(): Projects;
   checkProcesses(): Promise<void>;
-  t: Translate;
 };
 
 export function agentHandlers(life: Lifecycle, window: WindowState): Handlers<typeof agentActions> {
-  const { store } = life;
+  const { store, t } = life;
   const inScope = (scope: Scope) => (scope === 'window' ? window.projects() : []);
 
   const step = (id: string, body: (life: Lifecycle, id: string) => Promise<void>) =>
@@ -40,7 +38,7 @@ export function agentHandlers(life: Lifecycle, window: WindowState): Handlers<ty
         cwd === undefined ? undefined : findRepository(cwd).catch(() => true),
       ]);
       const last = store.read.get<{ seq: number | null }>('SELECT max(seq) AS seq FROM agents');
-      const name = window.t.unmarked('agent.defaultName', { number: (last?.seq ?? 0) + 1 });
+      const name = t.unmarked('agent.defaultName', { number: (last?.seq ?? 0) + 1 });
       return { name, profiles, inRepository: repository !== undefined };
     },
 
@@ -70,7 +68,6 @@ export function agentHandlers(life: Lifecycle, window: WindowState): Handlers<ty
       return restoreTeam(
         { ...life, signal },
         lost.map(({ id }) => id),
-        window.t,
       );
     },
   };

@@ -1,4 +1,4 @@
-import { describeFailure, type Translate } from '../locale/translator';
+import { describeFailure } from '../locale/translator';
 import type { Reopened, RestoreReport } from '../protocol/agents';
 import { isCancelled } from '../protocol/errors';
 import { getAgent } from '../records/agents';
@@ -93,8 +93,8 @@ function activate(tx: Transaction, id: string, { cwd, worktreeGone }: Place): vo
 }
 
 /** Terminals open in roster order, while the CLIs, which take far longer, start side by side. */
-export async function restoreTeam(life: Lifecycle, ids: string[], t: Translate): Promise<RestoreReport> {
-  const { store } = life;
+export async function restoreTeam(life: Lifecycle, ids: string[]): Promise<RestoreReport> {
+  const { store, t } = life;
   const attempts: Promise<Reopened | undefined>[] = [];
 
   for (const id of ids) {

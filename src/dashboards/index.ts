@@ -2,7 +2,6 @@ import { randomUUID } from 'node:crypto';
 import { rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import type { Lifecycle } from '../agents/host';
-import type { Translate } from '../locale/translator';
 import type { Handlers } from '../protocol/action';
 import type { dashboardActions } from '../protocol/dashboards';
 import { stopIfCancelled } from '../protocol/errors';
@@ -25,7 +24,7 @@ import { createThread } from './thread';
 import { getWidget, listWidgets, setWidget } from './widgets';
 
 /** Datasets and widgets. The rows live in `folder`, beside the store that describes them. */
-export function createDashboards({ store, host }: Lifecycle, folder: string, t: Translate) {
+export function createDashboards({ store, host, t }: Lifecycle, folder: string) {
   const thread = createThread(join(host.assets, 'dataset-worker.js'));
   const pathOf = (file: string) => join(folder, `${file}.jsonl`);
   const fileOf = ({ file, bytes, rowCount }: DatasetRow) => ({ path: pathOf(file), bytes, rowCount });

@@ -80,15 +80,15 @@ export async function createEngine({ storage, folders, t, onDamage, ...options }
   const life: Lifecycle = { store, host, gateway, windowId, t };
   const supervisor = createSupervisor(life, options.terminalsReturnMs);
   const routines = createRoutines(store, t, onError, options.clock);
-  const dashboards = createDashboards(life, join(storage, 'datasets'), t);
+  const dashboards = createDashboards(life, join(storage, 'datasets'));
 
   const handlers: Handlers<Actions> = {
-    ...agentHandlers(life, { projects: () => projects, checkProcesses: supervisor.check, t }),
+    ...agentHandlers(life, { projects: () => projects, checkProcesses: supervisor.check }),
     ...belongingHandlers(life),
     ...turnHandlers(store),
     ...teamHandlers(store, () => projects, t),
     ...jobHandlers(life),
-    ...taskHandlers(life, () => projects, t),
+    ...taskHandlers(life, () => projects),
     ...routines.handlers,
     ...dashboards.handlers,
     ...worktreeHandlers(life),

@@ -1,6 +1,5 @@
 import type { Lifecycle } from '../agents/host';
 import { IN_PROJECTS, type Projects } from '../agents/roster';
-import type { Translate } from '../locale/translator';
 import type { Handlers } from '../protocol/action';
 import type { taskActions } from '../protocol/tasks';
 import { getTask, type TaskRow } from '../records/tasks';
@@ -23,12 +22,8 @@ import { haltTask, runTask } from './states';
 import { haltWorker, rerunWorker, resumeWorker, type WorkerRef } from './workers';
 import { graphHandlers } from './writes';
 
-export function taskHandlers(
-  life: Lifecycle,
-  projects: () => Projects,
-  t: Translate,
-): Handlers<typeof taskActions> {
-  const { store, host } = life;
+export function taskHandlers(life: Lifecycle, projects: () => Projects): Handlers<typeof taskActions> {
+  const { store, host, t } = life;
   const { read } = store;
   const workerAt = ({ taskId, id }: WorkerRef) => getWorker(graphOf(read, taskId), id);
   const readWorker = (ref: WorkerRef) => presentWorker(graphOf(read, ref.taskId), workerAt(ref));
