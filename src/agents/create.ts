@@ -19,7 +19,7 @@ import type { Lifecycle } from './host';
 import { isFolder, launch } from './launch';
 import { withAgentLock } from './lock';
 import { indexAgent } from './roster';
-import { setSoul } from './soul';
+import { recordSoul, setSoul } from './soul';
 import { verifyStart } from './verify';
 
 export type CreateRequest = z.output<(typeof agentActions)['agents.create']['input']>;
@@ -58,6 +58,9 @@ export function createAgent(
     const { folder, repository, project } = await choosePlace(input, workspace, windowProject);
     const madeHere = [home, workspace].filter((path) => !existsSync(path));
 
+    const start = { base: input.base, existingBranch: input.existingBranch };
+    const soul = { text: input.soul ?? '', author: 'user', reason: '' } as const;
+
     await store.write((tx) => {
       tx.insert('agents', {
         ...{ id, request, name: input.name, profile: profile.name, home, project },
@@ -66,10 +69,12 @@ export function createAgent(
         baseCwd: folder,
         cwd: folder,
         awaitsWorktree: repository !== undefined,
+        worktreePlan: repository && JSON.stringify({ ...start, branch: input.branch }),
         searchText: '',
         createdAt: now(),
       });
       indexAgent(tx, id);
+      recordSoul(tx, id, soul);
       if (input.prompt?.trim()) sendTurn(tx, { agentId: id, text: input.prompt });
       if (!adopted) return;
       const { id: sessionId, transcript } = adopted;
@@ -77,8 +82,7 @@ export function createAgent(
     });
 
     try {
-      const start = { base: input.base, existingBranch: input.existingBranch };
-      await store.write((tx) => setSoul(tx, id, { text: input.soul ?? '', author: 'user', reason: '' }));
+      await store.write((tx) => setSoul(tx, id, soul));
       if (folder === workspace) await mkdir(workspace, { recursive: true, mode: 0o700 });
       if (repository) await giveWorktree(life, getAgent(store.read, id), repository, input.branch, start);
 
@@ -131,6 +135,7 @@ export async function giveWorktree(
     name,
     branch,
     ...start,
+    madeFor: id,
     setup: { command: host.worktrees(baseCwd).setup, t },
   });
   await store.write((tx) => {
@@ -141,7 +146,17 @@ export async function giveWorktree(
 
 async function takeBack({ store }: Lifecycle, id: string, folders: string[]): Promise<void> {
   const worktree = findWorktree(store.read, getAgent(store.read, id).worktreeId);
-  await store.write((tx) => tx.run('DELETE FROM agents WHERE id = ?', id));
-  if (worktree) await discardWorktree(store, worktree);
-  await Promise.all(folders.map((folder) => rm(folder, { recursive: true, force: true })));
+  // The agent's row goes last, so that a crash leaves a creation to finish rather than orphans.
+  if (worktree) {
+    await store.write((tx) => {
+      tx.run('UPDATE agents SET worktreeId = NULL, cwd = baseCwd, awaitsWorktree = 1 WHERE id = ?', id);
+      tx.update('worktrees', worktree.id, { madeFor: id });
+    });
+  }
+  try {
+    if (worktree) await discardWorktree(store, worktree);
+    await Promise.all(folders.map((folder) => rm(folder, { recursive: true, force: true })));
+  } finally {
+    await store.write((tx) => tx.run('DELETE FROM agents WHERE id = ?', id));
+  }
 }

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { rmSync } from 'node:fs';
-import { windowLock } from '../agents/supervisor';
+import { windowLock } from '../agents/lock';
 import { tryAcquire } from '../storage/lock';
 import type { Store } from '../storage/store';
 

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { listProcesses, looksAlive, type ProcessRef } from './table';
+import { listProcesses, looksAlive, type ProcessEntry, type ProcessRef } from './table';
 
 /** A process and all that it started. Those that detach themselves are known by their environment. */
 export type Family = { id: string; root: ProcessRef | undefined };
@@ -11,7 +11,7 @@ const FORCED_WAIT_MS = 2000;
 const FORCED_ROUNDS = 3;
 
 /** Those in `known` stay members after they have lost their parent. */
-export async function findFamily({ id, root }: Family, known: ProcessRef[] = []): Promise<ProcessRef[]> {
+export async function findFamily({ id, root }: Family, known: ProcessRef[] = []): Promise<ProcessEntry[]> {
   const table = await listProcesses(`${FAMILY_VARIABLE}=${id}`);
 
   // An agent may have started this very editor, which must not end itself.
@@ -33,9 +33,9 @@ export async function findFamily({ id, root }: Family, known: ProcessRef[] = [])
  * Ends the whole family, by force if need be, and says whether the OS now shows none of it.
  * `beforeSignal` runs once the members are known, for a step that may orphan some of them.
  */
-export async function endFamily(family: Family, beforeSignal = () => {}): Promise<boolean> {
+export async function endFamily(family: Family, beforeSignal: () => unknown = () => {}): Promise<boolean> {
   let members = await findFamily(family);
-  beforeSignal();
+  await beforeSignal();
 
   for (let round = 0; members.length > 0; round += 1) {
     if (round > FORCED_ROUNDS) return false;

@@ -28,6 +28,10 @@ export type AgentRow = {
   worktreeGone: Flag;
   /** It was to have a worktree, which has not been made. */
   awaitsWorktree: Flag;
+  /** JSON: the branch and base that were asked for, by which a creation that was cut short is finished. */
+  worktreePlan: string | null;
+  /** It was closed, and its worktree has yet to be removed if that is safe. */
+  tidying: 'due' | 'removing' | null;
   lastTurnInWorktree: string | null;
   sessionId: string | null;
   sessionProvider: string | null;

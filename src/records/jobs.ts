@@ -22,6 +22,7 @@ export type JobRow = {
   hops: number;
   /** Further input launches the CLI again, in the same conversation. */
   launches: number;
+  tokenHash: string | null;
   pid: number | null;
   processStart: string | null;
   runnerPid: number | null;

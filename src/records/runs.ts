@@ -24,6 +24,10 @@ export type RunRow = {
   lastEvent: number;
   /** `goodbye` and `close` are the signs of an exit on purpose; an `abort` leaves the agent restorable. */
   ending: 'goodbye' | 'close' | 'abort' | null;
+  /** Another window is ending it, and waits for the one with its terminal to close that. */
+  terminal: 'closing' | 'closed' | null;
+  /** Its agent has been given a worktree since it started. */
+  misplaced: 0 | 1;
   link: string;
   startedAt: string;
   endedAt: string | null;

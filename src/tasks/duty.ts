@@ -1,5 +1,5 @@
 import type { Lifecycle } from '../agents/host';
-import { windowLock } from '../agents/supervisor';
+import { windowLock } from '../agents/lock';
 import { outputSize, readLaunch } from '../jobs/files';
 import { hasJobEnded, startedAt } from '../jobs/states';
 import { findJob, getJob } from '../records/jobs';

@@ -32,6 +32,8 @@ export type WorktreeRequest = Start & {
   parent: string;
   name: string;
   branch: string;
+  /** The agent or job that will point to it, and whose lock the caller holds until then. */
+  madeFor?: string;
   /** An agent's setup command, which may be empty. With it, what cannot be furnished is left for a retry. */
   setup?: { command: string; t: Translate };
 };
@@ -74,6 +76,7 @@ export async function createWorktree(
         tx.insert('worktrees', {
           ...fields,
           port,
+          madeFor: request.madeFor,
           ownsBranch: !existingBranch,
           createdAt: new Date().toISOString(),
         });

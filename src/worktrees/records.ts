@@ -12,6 +12,8 @@ export type Worktree = {
   removedAt: string | null;
   /** A branch that the user brought is never deleted. */
   ownsBranch: 0 | 1;
+  /** The agent or job that it is being made for, until that one points to it. */
+  madeFor: string | null;
   /** The agent that it was given to, which may have been deleted since, and its folder inside. */
   ownerId: string | null;
   ownerCwd: string | null;

@@ -8,7 +8,11 @@ import { probeWorktree } from './probe';
 import type { Worktree } from './records';
 
 /** Removes the worktree only if nothing would be lost. If a check cannot run, it throws and the folder stays. */
-export async function removeIfSafe(store: Store, worktree: Worktree): Promise<Loss | 'removed' | 'gone'> {
+export async function removeIfSafe(
+  store: Store,
+  worktree: Worktree,
+  beforeRemoval = async () => {},
+): Promise<Loss | 'removed' | 'gone'> {
   const gitDir = await probeWorktree(worktree);
   if (!gitDir) return 'gone';
 
@@ -17,6 +21,7 @@ export async function removeIfSafe(store: Store, worktree: Worktree): Promise<Lo
 
   const { id, path, commonDir } = worktree;
   await withRepositoryLock(store, commonDir, async () => {
+    await beforeRemoval();
     // Without --force, git looks once more for changes.
     await git(commonDir, ['worktree', 'remove', '--', path]).catch(async (error) => {
       // Windows keeps a folder that a process works in. git then fails, but has removed the worktree.

@@ -43,6 +43,8 @@ CREATE TABLE agents (
   worktreeId TEXT REFERENCES worktrees (id),
   worktreeGone INTEGER NOT NULL DEFAULT 0,
   awaitsWorktree INTEGER NOT NULL DEFAULT 0,
+  worktreePlan TEXT,
+  tidying TEXT CHECK (tidying IN ('due', 'removing')),
   lastTurnInWorktree TEXT,
   sessionId TEXT,
   sessionProvider TEXT,
@@ -62,6 +64,7 @@ CREATE INDEX agents_by_worktree ON agents (worktreeId);
 CREATE INDEX agents_by_folder ON agents (baseCwd);
 CREATE INDEX agents_by_name ON agents (name COLLATE NOCASE);
 CREATE INDEX archive ON agents (closedOrder, project, searchText);
+CREATE INDEX untidied_agents ON agents (id) WHERE tidying IS NOT NULL;
 CREATE INDEX agents_by_session ON agents (sessionId);
 ${refuseDeletedAgents('agents', 'id')}
 
@@ -84,6 +87,8 @@ CREATE TABLE runs (
   resume TEXT NOT NULL CHECK (resume IN ('none', 'awaited', 'confirmed', 'unconfirmed', 'differs')),
   lastEvent INTEGER NOT NULL DEFAULT 0,
   ending TEXT CHECK (ending IN ('goodbye', 'close', 'abort')),
+  terminal TEXT CHECK (terminal IN ('closing', 'closed')),
+  misplaced INTEGER NOT NULL DEFAULT 0,
   link TEXT NOT NULL DEFAULT '{}',
   startedAt TEXT NOT NULL,
   endedAt TEXT,
@@ -91,5 +96,7 @@ CREATE TABLE runs (
 ) STRICT;
 CREATE INDEX runs_by_agent ON runs (agentId);
 CREATE UNIQUE INDEX one_live_run_per_agent ON runs (agentId) WHERE endedAt IS NULL;
+CREATE TRIGGER runs_stay_behind AFTER UPDATE OF worktreeId ON agents WHEN NEW.worktreeId IS NOT NULL
+BEGIN UPDATE runs SET misplaced = 1 WHERE agentId = NEW.id AND endedAt IS NULL; END;
 ${refuseDeletedAgents('runs')}
 `;

@@ -5,7 +5,7 @@ const add = (table: string, columns: string[]) =>
 export const worktreesSchema = `
 ${add('worktrees', [
   'ownsBranch INTEGER NOT NULL DEFAULT 1',
-  ...['ownerId TEXT', 'ownerCwd TEXT', 'port INTEGER', 'source TEXT'],
+  ...['madeFor TEXT', 'ownerId TEXT', 'ownerCwd TEXT', 'port INTEGER', 'source TEXT'],
   "setup TEXT NOT NULL DEFAULT 'done' CHECK (setup IN ('asking', 'due', 'running', 'failed', 'done'))",
   ...["setupCommand TEXT NOT NULL DEFAULT ''", "setupOutput TEXT NOT NULL DEFAULT ''"],
   ...['work TEXT', 'fork TEXT', 'reviewedTree TEXT', 'squashedFrom TEXT', 'squashedAs TEXT'],
@@ -16,7 +16,10 @@ CREATE UNIQUE INDEX one_worktree_per_port ON worktrees (port) WHERE removedAt IS
 CREATE INDEX worktrees_with_leftovers ON worktrees (id) WHERE removedAt IS NOT NULL AND work IS NOT NULL;
 CREATE INDEX worktrees_by_owner ON worktrees (ownerId);
 CREATE TRIGGER worktrees_know_their_agent AFTER UPDATE OF worktreeId ON agents WHEN NEW.worktreeId IS NOT NULL
-BEGIN UPDATE worktrees SET ownerId = NEW.id, ownerCwd = NEW.cwd WHERE id = NEW.worktreeId; END;
+BEGIN UPDATE worktrees SET ownerId = NEW.id, ownerCwd = NEW.cwd, madeFor = NULL WHERE id = NEW.worktreeId; END;
+CREATE INDEX unfinished_worktrees ON worktrees (madeFor) WHERE madeFor IS NOT NULL;
+CREATE TRIGGER jobs_take_their_worktree AFTER UPDATE OF worktreeId ON jobs
+BEGIN UPDATE worktrees SET madeFor = NULL WHERE id = NEW.worktreeId; END;
 
 ${add('turns', ["snapshot TEXT CHECK (snapshot IN ('before', 'after'))", 'withdrawnReason TEXT', 'withdrawnAt TEXT'])}
 CREATE INDEX turns_between_checkpoints ON turns (agentId) WHERE snapshot = 'before';
