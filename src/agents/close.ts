@@ -1,4 +1,3 @@
-import { sep } from 'node:path';
 import { endFamily } from '../processes/family';
 import { isAlive } from '../processes/table';
 import { MusterError } from '../protocol/errors';
@@ -9,11 +8,10 @@ import { findRun, liveRunOf, processOf, type RunRow } from '../records/runs';
 import type { Transaction } from '../storage/transaction';
 import { endApprovals } from '../work/approvals';
 import { failQueuedDelegations, interruptOpenTurns } from '../work/settle';
-import { withFolderLock } from '../worktrees/locks';
-import { findWorktree } from '../worktrees/records';
-import { removeIfSafe } from '../worktrees/remove';
 import { keepTranscript } from './home';
 import type { Lifecycle } from './host';
+import { awaitLateTerminal, closeTerminal } from './terminal';
+import { tidyWorktree } from './tidy';
 
 // Each function here runs under the agent's lock.
 
@@ -33,10 +31,9 @@ export async function endRun(life: Lifecycle, agentId: string, ending: Ending): 
   await store.write((tx) => recordEnd(tx, run, ending));
 }
 
-export async function endProcesses({ host }: Lifecycle, run: RunRow): Promise<void> {
-  // With its terminal closed first, the editor does not report the signal as a crash.
-  const closeTerminal = () => run.pid !== null && host.terminals.close(run.pid);
-  const gone = await endFamily({ id: run.id, root: processOf(run) }, closeTerminal);
+export async function endProcesses(life: Lifecycle, run: RunRow): Promise<void> {
+  await awaitLateTerminal(life, run);
+  const gone = await endFamily({ id: run.id, root: processOf(run) }, () => closeTerminal(life, run));
   const blockers = [{ kind: 'process', id: run.id, label: String(run.pid) }];
   if (!gone) throw new MusterError('blocked', 'agent.willNotEnd', {}, { blockers });
 }
@@ -60,7 +57,7 @@ export async function closeAgent(life: Lifecycle, id: string): Promise<void> {
 
   await store.write((tx) => archive(tx, id));
   host.log.info(`${agent.name}: closed`);
-  await tidyWorktree(life, id).catch(host.log.error);
+  await tidyWorktree(life, id);
 }
 
 /** Brings the record in line with the OS, after an exit or a step that its window did not finish. */
@@ -69,7 +66,7 @@ export async function reconcile(life: Lifecycle, id: string): Promise<void> {
   const agent = findAgent(store.read, id);
   const run = liveRunOf(store.read, id);
   if (!agent) return;
-  if (!run) return store.write((tx) => markRestorable(tx, id));
+  if (!run) return agent.state === 'active' ? store.write((tx) => markRestorable(tx, id)) : undefined;
 
   const root = processOf(run);
   const wanted = agent.state === 'active' && (run.ending === null || run.ending === 'goodbye');
@@ -86,7 +83,7 @@ export async function reconcile(life: Lifecycle, id: string): Promise<void> {
 
 function archive(tx: Transaction, id: string): void {
   const changed = tx.run(
-    `UPDATE agents SET state = 'archived', unread = 0, closedAt = ?,
+    `UPDATE agents SET state = 'archived', unread = 0, closedAt = ?, tidying = iif(worktreeId IS NULL, NULL, 'due'),
        closedOrder = (SELECT coalesce(max(closedOrder), 0) + 1 FROM agents)
      WHERE id = ? AND state <> 'archived'`,
     now(),
@@ -98,23 +95,4 @@ function archive(tx: Transaction, id: string): void {
 function markRestorable(tx: Transaction, id: string): void {
   const changed = tx.run("UPDATE agents SET state = 'restorable' WHERE id = ? AND state = 'active'", id);
   if (changed) failQueuedDelegations(tx, id);
-}
-
-async function tidyWorktree({ store, host }: Lifecycle, id: string): Promise<void> {
-  const agent = getAgent(store.read, id);
-  const worktree = findWorktree(store.read, agent.worktreeId);
-  if (!worktree || worktree.removedAt) return;
-  if (agent.sessionSpoken && findProvider(agent.sessionProvider)?.tiesConversationToFolder) return;
-
-  const guest = store.read.get(
-    'SELECT 1 FROM agents WHERE id <> ?1 AND project = ?2 AND instr(baseCwd || ?4, ?3 || ?4) = 1',
-    id,
-    agent.project,
-    worktree.path,
-    sep,
-  );
-  const outcome = guest
-    ? 'used by another agent'
-    : await withFolderLock(store, worktree.path, () => removeIfSafe(store, worktree));
-  host.log.info(`${agent.name}: worktree ${worktree.path}: ${outcome}`);
 }

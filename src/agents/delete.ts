@@ -7,6 +7,7 @@ import { endProcesses, reconcile, recordEnd } from './close';
 import { findBlockers } from './deletion-plan';
 import type { Lifecycle } from './host';
 import { withAgentLock } from './lock';
+import { clearHalfDone } from './repair';
 
 export type DeleteRequest = { id: string; name: string };
 
@@ -18,6 +19,7 @@ export async function deleteAgent(life: Lifecycle, request: DeleteRequest): Prom
 
   await withAgentLock(store, getAgent(store.read, id).id, async () => {
     if (isDeleted(store.read, id)) return;
+    await clearHalfDone(life, id);
     await reconcile(life, id);
 
     const run = await store.write((tx) => {

@@ -7,7 +7,8 @@ import { closeAgent } from './close';
 import { createAgent, profilesByUse } from './create';
 import type { Lifecycle } from './host';
 import { withAgent } from './lock';
-import { bringBack, restoreTeam } from './reopen';
+import { bringBack } from './reopen';
+import { restoreTeam } from './restore';
 import { listAgents, type Projects, presentAgent, readAgent, rosterRows } from './roster';
 import { isolateAgent, updateAgent } from './update';
 

@@ -29,3 +29,7 @@ export function withAgent<Result>(store: Store, id: string, step: () => Promise<
 }
 
 export const isStepUnderWay = (store: Store, id: string) => isHeld(lockOf(store, id));
+
+export const windowLock = (windowId: string) => `window-${windowId}`;
+
+export const isWindowOpen = (store: Store, windowId: string) => isHeld(store.lockPath(windowLock(windowId)));

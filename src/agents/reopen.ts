@@ -1,36 +1,23 @@
-import { describeFailure } from '../locale/translator';
-import type { Reopened, RestoreReport } from '../protocol/agents';
-import { isCancelled } from '../protocol/errors';
+import type { Reopened } from '../protocol/agents';
 import { getAgent } from '../records/agents';
 import { liveRunOf } from '../records/runs';
 import { type Place, respawn } from '../respawn/respawn';
 import type { Transaction } from '../storage/transaction';
 import { probeWorktree } from '../worktrees/probe';
 import { findWorktree } from '../worktrees/records';
-import { reconcile } from './close';
 import type { Lifecycle } from './host';
 import { isFolder, launch } from './launch';
-import { withAgent } from './lock';
+import { repairAgent } from './repair';
 import { indexAgent, readAgent } from './roster';
 import { verifyStart } from './verify';
 
 /** Brings an agent back, unless its process turns out to be alive. The caller holds the agent's lock. */
-export async function bringBack(
-  life: Lifecycle,
-  id: string,
-  fresh: boolean,
-  onLaunched = () => {},
-): Promise<Reopened> {
-  await reconcile(life, id);
-  return followRecipe(life, id, fresh, onLaunched);
+export async function bringBack(life: Lifecycle, id: string, fresh: boolean): Promise<Reopened> {
+  await repairAgent(life, id);
+  return followRecipe(life, id, fresh);
 }
 
-export async function followRecipe(
-  life: Lifecycle,
-  id: string,
-  fresh: boolean,
-  onLaunched = () => {},
-): Promise<Reopened> {
+export async function followRecipe(life: Lifecycle, id: string, fresh: boolean): Promise<Reopened> {
   const { store } = life;
   const agent = getAgent(store.read, id);
   const worktree = findWorktree(store.read, agent.worktreeId);
@@ -42,7 +29,7 @@ export async function followRecipe(
     {
       cwd: await orRoot(agent.cwd, worktree?.path ?? ''),
       baseCwd: await orRoot(agent.baseCwd, agent.project),
-      // A worktree whose making was cut short is as good as gone.
+      // A worktree that could not be made after a crash is as good as gone.
       worktree: worktree ?? (agent.awaitsWorktree ? null : undefined),
       sessionId: !fresh && agent.sessionSpoken ? (agent.sessionId ?? undefined) : undefined,
     },
@@ -52,7 +39,6 @@ export async function followRecipe(
       async start({ cwd }, resumeId) {
         try {
           const runId = await launch(life, agent, cwd, resumeId);
-          onLaunched();
           return await verifyStart(life, id, runId, agent.profile);
         } catch (error) {
           // A new conversation that never began does not replace the old one.
@@ -90,34 +76,4 @@ function activate(tx: Transaction, id: string, { cwd, worktreeGone }: Place): vo
     lastTurnInWorktree: getAgent(tx, id).lastTurnId,
   });
   indexAgent(tx, id);
-}
-
-/** Terminals open in roster order, while the CLIs, which take far longer, start side by side. */
-export async function restoreTeam(life: Lifecycle, ids: string[]): Promise<RestoreReport> {
-  const { store, t } = life;
-  const attempts: Promise<Reopened | undefined>[] = [];
-
-  for (const id of ids) {
-    await new Promise<void>((launched) => {
-      const attempt = withAgent(store, id, async () =>
-        // The user may have closed it while it waited for its turn.
-        getAgent(store.read, id).state === 'archived' ? undefined : bringBack(life, id, false, launched),
-      );
-      attempts.push(attempt);
-      attempt.then(
-        () => launched(),
-        () => launched(),
-      );
-    });
-  }
-
-  const report: RestoreReport = { restored: [], alreadyLive: [], failed: [] };
-  for (const [index, result] of (await Promise.allSettled(attempts)).entries()) {
-    const id = ids[index] ?? '';
-    if (result.status === 'rejected' && isCancelled(result.reason)) continue;
-    if (result.status === 'rejected')
-      report.failed.push({ id, reason: describeFailure(t, result.reason).message });
-    else if (result.value) report[result.value.outcome === 'restored' ? 'restored' : 'alreadyLive'].push(id);
-  }
-  return report;
 }

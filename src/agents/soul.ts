@@ -24,7 +24,7 @@ function latest(reader: Reader, agentId: string): SoulText {
   return reader.get<SoulText>(sql, agentId) ?? { text: '', revision: 0 };
 }
 
-function record(tx: Transaction, agentId: string, change: Change): SoulText {
+export function recordSoul(tx: Transaction, agentId: string, change: Change): SoulText {
   const current = latest(tx, agentId);
   if (change.text === current.text) return current;
 
@@ -39,12 +39,12 @@ export function currentSoul(tx: Transaction, agentId: string): SoulText {
   const known = latest(tx, agentId);
   const text = existsSync(path) ? readText(path) : known.text;
   if (text === known.text.replaceAll('\r\n', '\n').replace(/^\ufeff/, '')) return known;
-  return record(tx, agentId, { text: storable(text), author: 'file', reason: '' });
+  return recordSoul(tx, agentId, { text: storable(text), author: 'file', reason: '' });
 }
 
 /** Records a change, and writes soul.md under the same lock. */
 export function setSoul(tx: Transaction, agentId: string, change: Change): SoulText {
-  const soul = record(tx, agentId, change);
+  const soul = recordSoul(tx, agentId, change);
   const { home } = getAgent(tx, agentId);
   mkdirSync(home, { recursive: true, mode: 0o700 });
   writeFileSync(soulPath(home), soul.text);

@@ -1,12 +1,12 @@
 import { isAlive, looksAlive } from '../processes/table';
 import { findAgent } from '../records/agents';
 import { findRun, liveRunOf, liveRuns, processOf, type RunRow } from '../records/runs';
-import { isHeld } from '../storage/lock';
+import { discardBrokenSpares } from '../worktrees/unfinished';
 import { closeAgent, endRun, reconcile } from './close';
 import type { Lifecycle } from './host';
-import { isStepUnderWay, withAgentLock } from './lock';
-
-export const windowLock = (windowId: string) => `window-${windowId}`;
+import { isStepUnderWay, isWindowOpen, withAgentLock } from './lock';
+import { isHalfDone, repairAgent, UNFINISHED } from './repair';
+import { closeTerminalsOnRequest } from './terminal';
 
 /** Terminals were seen to return up to 1.8 s after activation. */
 const TERMINALS_RETURN_MS = 10_000;
@@ -24,8 +24,7 @@ export function createSupervisor(life: Lifecycle, terminalsReturnMs = TERMINALS_
 
   const runOf = (pid: number) => liveRuns(store.read).find((run) => run.pid === pid);
   const hasTerminal = (run: RunRow) => run.pid !== null && host.terminals.has(run.pid);
-  const isUnclaimed = (run: RunRow) =>
-    run.windowId !== windowId && !isHeld(store.lockPath(windowLock(run.windowId)));
+  const isUnclaimed = (run: RunRow) => run.windowId !== windowId && !isWindowOpen(store, run.windowId);
 
   function step(agentId: string, body: () => Promise<void>): Promise<void> {
     const done = withAgentLock(store, agentId, body)
@@ -60,7 +59,7 @@ export function createSupervisor(life: Lifecycle, terminalsReturnMs = TERMINALS_
   function checkAgent(agentId: string): Promise<void> | undefined {
     const run = liveRunOf(store.read, agentId);
     const root = run && processOf(run);
-    const wanted = run?.ending !== 'close' && run?.ending !== 'abort';
+    const wanted = run?.ending !== 'close' && run?.ending !== 'abort' && !isHalfDone(store.read, agentId);
 
     if (run && root && wanted && looksAlive(root) && findAgent(store.read, agentId)?.state === 'active') {
       if (hasTerminal(run) && isUnclaimed(run)) return claim(run);
@@ -72,14 +71,15 @@ export function createSupervisor(life: Lifecycle, terminalsReturnMs = TERMINALS_
         await endRun(life, agentId, 'abort');
       });
     }
-    return isStepUnderWay(store, agentId) ? undefined : step(agentId, () => reconcile(life, agentId));
+    return isStepUnderWay(store, agentId) ? undefined : step(agentId, () => repairAgent(life, agentId));
   }
 
   const watched = () =>
     store.read
       .all<{ id: string }>(
         `SELECT id FROM agents WHERE state = 'active'
-         UNION SELECT agentId FROM runs INDEXED BY one_live_run_per_agent WHERE endedAt IS NULL`,
+         UNION SELECT agentId FROM runs INDEXED BY one_live_run_per_agent WHERE endedAt IS NULL
+         UNION ${UNFINISHED}`,
       )
       .map(({ id }) => id);
 
@@ -87,6 +87,8 @@ export function createSupervisor(life: Lifecycle, terminalsReturnMs = TERMINALS_
     const run = pid === null ? undefined : runOf(pid);
     if (run && run.windowId !== windowId && hasTerminal(run)) claim(run).catch(host.log.error);
   }
+
+  closeTerminalsOnRequest(life);
 
   return {
     hasWork: () => watched().length > 0,
@@ -100,7 +102,10 @@ export function createSupervisor(life: Lifecycle, terminalsReturnMs = TERMINALS_
     async start(): Promise<void> {
       for (const run of liveRuns(store.read)) adopt(run.pid);
       const idle = watched().filter((id) => !isStepUnderWay(store, id));
-      await Promise.all(idle.map((id) => step(id, () => reconcile(life, id))));
+      await Promise.all([
+        ...idle.map((id) => step(id, () => repairAgent(life, id))),
+        discardBrokenSpares(store),
+      ]);
     },
 
     terminalOpened: adopt,

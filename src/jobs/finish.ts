@@ -10,8 +10,9 @@ import { storable } from '../records/requests';
 import { withLock } from '../storage/lock';
 import type { Store } from '../storage/store';
 import type { Transaction } from '../storage/transaction';
+import { discardUnfinished } from '../worktrees/unfinished';
 import { type Exit, readExit, readLaunch } from './files';
-import { addInput, moveJob, pendingInputs } from './states';
+import { addInput, moveJob, pendingInputs, recordRunning } from './states';
 
 const STEP_WAIT = { ms: 30 * 60_000, onTimeout: () => new MusterError('conflict', 'job.stepUnderWay') };
 
@@ -48,9 +49,11 @@ function stillRuns({ id, prompt }: JobRow, key: 'job.stillRuns' | 'job.willNotEn
 export async function reconcileJob(life: Lifecycle, job: JobRow): Promise<void> {
   if (!isJobLive(job.state)) return;
   if (job.stopRequested) return confirmStop(life, job);
+  // A job has a token from just before its runner is started.
+  if (job.state === 'starting' && job.tokenHash === null) return requeue(life, job);
 
   // The runner writes the exit before it ends, so it is looked for second.
-  const running = looksRunning(job);
+  const running = looksRunning(job) || (await adoptRunner(life, job));
   const exit = await readExit(job);
   if (running && !exit) return;
 
@@ -63,6 +66,28 @@ export async function reconcileJob(life: Lifecycle, job: JobRow): Promise<void> 
     recordSummary(tx, latest, summary);
     moveJob(tx, latest, state, { error: error ? storable(error) : null });
   });
+}
+
+/** Its window died before anything was launched, so the job can safely wait for its turn again. */
+async function requeue({ store }: Lifecycle, job: JobRow): Promise<void> {
+  await endLeftovers(job);
+  await discardUnfinished(store, job.id);
+  await store.write((tx) => {
+    const latest = getJob(tx, job.id);
+    if (!latest.stopRequested) moveJob(tx, latest, 'queued', { launches: job.launches - 1 });
+  });
+}
+
+/** Finds a runner whose window died before it had recorded the process. */
+async function adoptRunner({ store }: Lifecycle, job: JobRow): Promise<boolean> {
+  if (processesOf(job).length > 0) return false;
+  const family = await findFamily(familyOf(job));
+  // What a setup command left running is older than the runner.
+  const runner = family.findLast(({ parent }) => !family.some(({ pid }) => pid === parent));
+  if (!runner) return false;
+
+  await store.write((tx) => recordRunning(tx, job.id, { runnerPid: runner.pid, runnerStart: runner.start }));
+  return true;
 }
 
 function failureOf(
@@ -105,6 +130,7 @@ export async function endLeftovers(job: JobRow): Promise<void> {
 async function confirmStop({ store }: Lifecycle, job: JobRow): Promise<void> {
   if (job.state === 'cancelled') return;
   await endLeftovers(job);
+  await discardUnfinished(store, job.id);
 
   const summary = isJobLive(job.state) ? await readLaunch(job, job.launches) : undefined;
   await store.write((tx) => {

@@ -16,7 +16,7 @@ import { createWorktree } from '../worktrees/create';
 import { findRepository } from '../worktrees/repository';
 import { launchFiles, type RunnerOrder } from './files';
 import { setUpJob } from './setup';
-import { moveJob, pendingInputs } from './states';
+import { pendingInputs, recordRunning } from './states';
 
 /** Starts the CLI of a job that this window has claimed. The caller holds the job's lock. */
 export async function launchJob(life: Lifecycle, job: JobRow, onExit: () => void): Promise<void> {
@@ -68,10 +68,7 @@ export async function launchJob(life: Lifecycle, job: JobRow, onExit: () => void
     { ...env, ...started.env },
     onExit,
   );
-  await store.write((tx) => {
-    const latest = getJob(tx, job.id);
-    moveJob(tx, latest, latest.state === 'blocked' ? 'blocked' : 'running', processes);
-  });
+  await store.write((tx) => recordRunning(tx, job.id, processes));
 }
 
 const instructionsOf = ({ instructions }: JobRow) =>
@@ -98,6 +95,7 @@ async function prepareFolder({ store, host }: Lifecycle, job: JobRow): Promise<s
       repository,
       parent: join(host.home(), 'worktrees'),
       name,
+      madeFor: job.id,
       branch: `muster/${slugOf(name)}`,
     }));
 

@@ -58,6 +58,12 @@ export function moveJob(tx: Transaction, job: JobRow, state: JobState, fields: F
     queueTurn(tx, { agentId: job.agentId, source: 'job', text: outcome, hops: job.hops });
 }
 
+/** Its CLI may have asked for an approval before its processes were known. */
+export function recordRunning(tx: Transaction, id: string, processes: Fields): void {
+  const job = getJob(tx, id);
+  moveJob(tx, job, job.state === 'blocked' ? 'blocked' : 'running', processes);
+}
+
 // These words are for the agent's model, so they are not in the catalogue.
 function outcomeOf(reader: Reader, job: JobRow): string | undefined {
   const { worktree } = presentJob(reader, job);

@@ -21,7 +21,7 @@ export function dueTurn(reader: Reader, run: RunRow): TurnRow | undefined {
 /** The first in the queue, on a positive sign that the CLI is ready and its worktree is set up. */
 export function nextTurn(reader: Reader, run: RunRow): TurnRow | undefined {
   const [next] = queuedTurns(reader, run.agentId, 1);
-  if (!next || run.ending !== null || run.endedAt !== null) return undefined;
+  if (!next || run.ending !== null || run.endedAt !== null || run.misplaced) return undefined;
 
   const agent = getAgent(reader, run.agentId);
   if (agent.state !== 'active' || agent.queueHeld || agent.fenced) return undefined;

@@ -259,7 +259,7 @@ describe('a reload', () => {
     await creating;
 
     const { agent, worktreeGone } = await (await openWindow()).reopen({ id });
-    assert.deepEqual([worktreeGone, agent.queueHeld, agent.queued], [true, true, 1]);
+    assert.deepEqual([worktreeGone, toySaw(agent, 'cwd')], [false, [agent.worktree.path]]);
   });
 
   it('finds a death that happened while no window was open', async () => {
