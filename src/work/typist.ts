@@ -5,6 +5,7 @@ import { findRun, liveRuns, type RunRow } from '../records/runs';
 import { openTurns } from '../records/turns';
 import type { Store } from '../storage/store';
 import type { Reader, Transaction } from '../storage/transaction';
+import { createHandover } from './handover';
 import { dueTurn, takeDueTurn } from './orders';
 import { settleTurn } from './settle';
 import { promptOf } from './wording';
@@ -63,6 +64,7 @@ export function createTypist(
   onError: (error: unknown) => void,
 ) {
   const busy = new Set<string>();
+  const takeOver = createHandover(store, windowId, onError);
 
   const typingFor = (reader: Reader, run: RunRow | undefined) =>
     run?.windowId === windowId && run.endedAt === null && run.pid !== null && keyboards.has(run.pid)
@@ -86,6 +88,7 @@ export function createTypist(
   }
 
   return () => {
+    takeOver();
     for (const run of liveRuns(store.read)) if (!busy.has(run.id)) type(run).catch(onError);
   };
 }

@@ -285,6 +285,27 @@ describe('a window that is killed together with its git', () => {
   }
 });
 
+describe('a window that is killed between recording keys and typing them', () => {
+  it('has the prompt reported as cut off, and the stop sent again', async () => {
+    const [prompted, stopped] = await Promise.all([setUp(), setUp()]);
+    await Promise.all([prompted.start(), stopped.start()]);
+    const hanging = await stopped.window.send(stopped, 'hang');
+    await stopped.window.reach(stopped, { status: 'working' });
+
+    await prompted.window.dieAt(/"progress":"sent"/);
+    await stopped.window.dieAt(/"stopSent":true/);
+    await cutShort(prompted, ({ window }) => window.send(prompted, 'hello'));
+    await cutShort(stopped, ({ window }) => window.call('turns.stop', { id: hanging.id }));
+    await Promise.all([prompted.window.died, stopped.window.died]);
+
+    const [one, other] = await Promise.all([prompted.restart(), stopped.restart()]);
+    assert.equal((await other.settled(hanging)).state, 'cancelled');
+    assert.equal((await one.settled((await one.turns(prompted))[0])).state, 'interrupted');
+    assert.equal((await one.needs('cutOff')).length, 1);
+    assert.equal((await one.ask(prompted, 'again')).reply, 'echo: again');
+  });
+});
+
 describe('the repair of a creation', () => {
   it('spares a branch that the user has since made under the same name', async () => {
     const scene = await killAt(creation, /insert worktrees/);

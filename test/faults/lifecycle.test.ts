@@ -22,13 +22,20 @@ function seeded(key) {
 function planRound(context) {
   const { random } = context;
   const round = [];
-  for (let size = random.pick([1, 1, 2, 3, 4]); round.length < size; ) {
+  for (
+    let size = random.pick([1, 1, 2, 3, 4]);
+    round.length < size || round.every(({ loss }) => loss?.steps);
+  ) {
     const name = random.pick(WEIGHTED);
     const planned = OPERATIONS[name].plan(context);
     if (planned)
       round.push({ name, at: random.pick([0, 1]), delayMs: random.pick([0, 0, 5, 20, 80]), ...planned });
   }
-  return round;
+  // A window that is to die some steps into an operation needs one.
+  const doomed = round.find(({ loss }) => loss?.steps);
+  const victim = round.find(({ loss }) => !loss);
+  if (doomed && victim) victim.at = doomed.at;
+  return round.sort((a, b) => Number(b === doomed) - Number(a === doomed));
 }
 
 async function perform({ windows }, operation) {

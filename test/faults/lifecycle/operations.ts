@@ -147,7 +147,7 @@ export const OPERATIONS = {
 
   /** The window dies now, or some steps into what it is doing. Its terminals return to the next one, or do not. */
   loseWindow: {
-    weight: 2,
+    weight: 3,
     plan({ random }) {
       const [steps, terminalsReturn] = [random.pick([0, 1, 1, 2, 3, 4, 6, 9]), random.chance(0.75)];
       return { loss: { steps, terminalsReturn }, run: async () => {} };
