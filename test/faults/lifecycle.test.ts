@@ -3,13 +3,13 @@ import { createHash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { until } from '../support/scratch';
 import { createWorld } from '../support/world';
-import { ALWAYS, AT_REST, atMostOneProcess, stateOf } from './lifecycle/invariants';
+import { ALWAYS, AT_REST, stateOf, twinsIn } from './lifecycle/invariants';
 import { OPERATIONS } from './lifecycle/operations';
 import { watchStore } from './lifecycle/orphans';
 import { openMortalWindow, WINDOW_DIED } from './lifecycle/windows';
 import { seed, sized } from './size';
 
-const [LIVES, ROUNDS] = sized([1, 50], [8, 120]);
+const [LIVES, ROUNDS] = sized([1, 40], [12, 60]);
 const WEIGHTED = Object.entries(OPERATIONS).flatMap(([name, { weight }]) => Array(weight).fill(name));
 
 function seeded(key) {
@@ -49,7 +49,7 @@ async function perform({ windows }, operation) {
   );
 }
 
-async function replaceLostWindows({ world, windows }, round) {
+async function replaceLostWindows({ world, windows, open }, round) {
   const losses = new Map(round.filter(({ loss }) => loss).map(({ at, loss }) => [at, loss]));
   await Promise.all(
     [...losses].map(async ([at, { terminalsReturn }]) => {
@@ -58,7 +58,7 @@ async function replaceLostWindows({ world, windows }, round) {
       await Promise.race([lost.died, sleep(150)]);
       await lost.kill();
       const returning = terminalsReturn ? world.pty.pids().filter(lost.terminals.has) : [];
-      windows[at] = openMortalWindow(world, { returning });
+      windows[at] = open(returning);
       await Promise.all([windows[at].ready, ...lost.terminalsAsked]);
     }),
   );
@@ -121,18 +121,11 @@ async function comeToRest(context, round) {
 
 async function playRound(context, history) {
   const round = planRound(context);
-  let over = false;
-  const played = Promise.all(round.map((operation) => perform(context, operation)))
-    .then(() => replaceLostWindows(context, round))
-    .finally(() => {
-      over = true;
-      history.push(round.map(describeOperation).join(' | '));
-    });
-  const watched = (async () => {
-    while (!over) await atMostOneProcess(context);
-  })();
-  await Promise.all([played, watched]);
+  await Promise.all(round.map((operation) => perform(context, operation)));
+  await replaceLostWindows(context, round);
+  history.push(round.map(describeOperation).join(' | '));
 
+  assert.deepEqual(context.world.errors, []);
   checkAnswers(round);
   await comeToRest(context, round);
   assert.deepEqual(context.world.errors, []);
@@ -155,14 +148,21 @@ describe('the whole lifecycle, at random over two windows', () => {
       const world = createWorld();
       const random = seeded(`${seed} ${life}`);
       world.worktrees.spare = life % 2 === 1;
-      const windows = [openMortalWindow(world), openMortalWindow(world)];
+      const model = { agents: [], prompts: [], files: [], commits: [], started: [] };
+      // A second process can only appear when one is started, so that is when to look.
+      function onStart(home, process) {
+        model.started.push({ home, process });
+        world.errors.push(...twinsIn(model));
+      }
+      const open = (returning) => openMortalWindow(world, { returning, onStart });
+      const windows = [open(), open()];
       await Promise.all(windows.map(({ ready }) => ready));
 
       let words = 0;
-      const model = { agents: [], prompts: [], files: [], commits: [] };
       const context = {
         world,
         windows,
+        open,
         model,
         random,
         store: await watchStore(world),

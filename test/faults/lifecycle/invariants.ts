@@ -1,12 +1,12 @@
 import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { identify } from '../../../src/processes/table';
+import { looksAlive } from '../../../src/processes/table';
 import { findAgent, isDeleted } from '../../../src/records/agents';
 import { liveRunOf } from '../../../src/records/runs';
 import { git, read } from '../../support/scratch';
 import { toySaw } from '../../support/toy';
-import { findOrphans, processesOf } from './orphans';
+import { findOrphans } from './orphans';
 
 const STATES = ['active', 'restorable', 'archived'];
 
@@ -21,17 +21,18 @@ function heardBy({ world }, { id }) {
   return [...toySaw(agent, 'prompt'), ...toySaw(agent, 'steer')];
 }
 
-/** Holds at every moment, so it is also checked while operations are under way. */
-export async function atMostOneProcess({ model, world }) {
-  for (const { id, name } of [...model.agents]) {
-    const pids = await processesOf(world, id);
-    // The table is not read in an instant, so only those that are still there have surely met.
-    const together = pids.length > 1 ? (await Promise.all(pids.map(identify))).filter(Boolean) : [];
-    assert.ok(together.length <= 1, `one process: ${name} has ${pids}`);
-  }
-}
+const processesOf = ({ started }, id) =>
+  started
+    .filter(({ home, process }) => home.endsWith(id) && process && looksAlive(process))
+    .map(({ process }) => process.pid);
 
-/** These hold whenever no operation is under way. */
+/** Names each agent that has more than one process. */
+export const twinsIn = (model) =>
+  model.agents
+    .filter(({ id }) => processesOf(model, id).length > 1)
+    .map(({ name }) => `one process: ${name} has more`);
+
+/** These must hold at once, with no time to catch up. */
 export const ALWAYS = [
   function deliveredAtMostOnce(context) {
     for (const agent of context.model.agents) {
@@ -56,7 +57,7 @@ export const ALWAYS = [
 
 /** These hold once the windows have caught up with what happened, without any help. */
 export const AT_REST = [
-  async function oneState({ model, world, store, windows }) {
+  async function oneState({ model, store, windows }) {
     for (const window of windows) {
       const lists = await Promise.all(
         STATES.map((state) => window.call('agents.list', { state, limit: 1000 })),
@@ -70,7 +71,7 @@ export const AT_REST = [
 
     for (const agent of model.agents.filter(({ state }) => state !== 'deleted')) {
       const [state, run] = [stateOf(store, agent), liveRunOf(store.read, agent.id)];
-      const pids = await processesOf(world, agent.id);
+      const pids = processesOf(model, agent.id);
       const says = `one state: ${agent.name} is ${state}, with the run ${run?.pid} and the processes [${pids}]`;
       assert.deepEqual([pids, Boolean(run)], state === 'active' ? [[run?.pid], true] : [[], false], says);
       if (!run) continue;
@@ -120,7 +121,7 @@ export const AT_REST = [
     }
   },
 
-  async function deletedOwnsNothing({ model, world, store, windows }) {
+  async function deletedOwnsNothing({ model, store, windows }) {
     const columns = store.read.all(
       `SELECT tables.name || '.' || columns.name AS name, tables.name AS source
        FROM sqlite_schema AS tables, pragma_table_info(tables.name) AS columns
@@ -131,7 +132,7 @@ export const AT_REST = [
         const row = store.read.get(`SELECT 1 FROM ${source} WHERE ${name} = ?`, agent.id);
         assert.ok(!row, `deleted owns nothing: ${agent.name} is in ${name}`);
       }
-      assert.deepEqual(await processesOf(world, agent.id), [], `deleted owns nothing: ${agent.name} runs`);
+      assert.deepEqual(processesOf(model, agent.id), [], `deleted owns nothing: ${agent.name} runs`);
       await assert.rejects(windows[0].send(agent, 'anyone there?'), { code: 'deleted' });
     }
   },

@@ -15,11 +15,9 @@ export async function watchStore(world) {
 const children = (folder) =>
   existsSync(folder) ? readdirSync(folder).map((name) => join(folder, name)) : [];
 
-/** The processes that were started for the agent, without those that they started. */
-export async function processesOf({ home }, agentId) {
-  const marked = (await listProcesses(`MUSTER_HOME=${join(home, 'agents', agentId)}`)).filter(
-    (each) => each.marked,
-  );
+/** The processes that were started for any agent or job, without those that they started. */
+async function rootsUnder(home) {
+  const marked = (await listProcesses(`MUSTER_HOME=${home}`)).filter((each) => each.marked);
   return marked.filter(({ parent }) => !marked.some(({ pid }) => pid === parent)).map(({ pid }) => pid);
 }
 
@@ -39,7 +37,6 @@ export async function findOrphans(world, store, ownBranches = ['main']) {
     ({ pid }) => pid,
   );
   const homes = children(join(world.home, 'agents'));
-  const running = await Promise.all(homes.map((home) => processesOf(world, home.slice(-36))));
   const without = (some, others) => some.filter((each) => !others.includes(each));
 
   const found = {
@@ -56,7 +53,7 @@ export async function findOrphans(world, store, ownBranches = ['main']) {
        AND coalesce(ownerId, '') NOT IN (SELECT id FROM tombstones)
        UNION SELECT path FROM spares WHERE NOT ready`,
     ).map(({ path }) => path),
-    process: without(running.flat(), pids),
+    process: without(await rootsUnder(world.home), pids),
   };
   return Object.entries(found).flatMap(([kind, each]) => each.map((what) => `${kind}: ${what}`));
 }

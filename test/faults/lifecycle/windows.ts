@@ -1,6 +1,7 @@
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
+import { identify } from '../../../src/processes/table';
 import { clientOf } from '../../support/client';
 import { afterTest } from '../../support/scratch';
 
@@ -9,7 +10,7 @@ export const WINDOW_DIED = 'window-died';
 /** A window of this world whose engine can die at any moment, with no clean-up. Its terminals outlive it. */
 export function openMortalWindow(
   world,
-  { returning = [], terminalsReturnMs = 1000, terminalDelayMs = 0 } = {},
+  { returning = [], terminalsReturnMs = 1000, terminalDelayMs = 0, onStart = () => {} } = {},
 ) {
   // In a process group of its own, a hook can kill it together with its gits, as a power cut does.
   const child = fork(join(__dirname, 'window-process.ts'), {
@@ -33,7 +34,9 @@ export function openMortalWindow(
 
   async function openTerminal(spec) {
     if (terminalDelayMs) await new Promise((resolve) => setTimeout(resolve, terminalDelayMs));
-    tell('opened', await terminals.open(spec));
+    const pid = await terminals.open(spec);
+    onStart(spec.env.MUSTER_HOME, await identify(pid));
+    tell('opened', pid);
   }
 
   terminals.onOpen((pid) => tell('shown', pid));
