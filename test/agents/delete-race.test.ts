@@ -62,7 +62,7 @@ describe('a deletion that races a claim from another process', () => {
       await once(rival, 'message');
 
       const self = await identify(process.pid);
-      const life = { store, host: { terminals: { close() {} }, log: { info() {} } } };
+      const life = { store, host: { terminals: { has: () => true, close() {} }, log: { info() {} } } };
       const wins = { claim: 0, deletion: 0 };
       // Whoever lost gets a head start next time, which keeps the two at the moment where they meet.
       let leadMs = 0;
