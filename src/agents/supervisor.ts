@@ -8,8 +8,8 @@ import { isStepUnderWay, isWindowOpen, withAgentLock } from './lock';
 import { isHalfDone, repairAgent, UNFINISHED } from './repair';
 import { closeTerminalsOnRequest } from './terminal';
 
-/** Terminals were seen to return up to 1.8 s after activation. */
-const TERMINALS_RETURN_MS = 10_000;
+/** Terminals were seen to return 1.8 s after activation, and 10 s after it on a busy machine. */
+const TERMINALS_RETURN_MS = 30_000;
 
 /** Keeps the records true to the OS and to this window's terminals. */
 export function createSupervisor(life: Lifecycle, terminalsReturnMs = TERMINALS_RETURN_MS) {
