@@ -1,3 +1,4 @@
+import access from './access.json';
 import agents from './agents.json';
 import codex from './codex.json';
 import core from './core.json';
@@ -16,6 +17,7 @@ import team from './team.json';
 import worktrees from './worktrees.json';
 
 export const english = {
+  ...access,
   ...agents,
   ...codex,
   ...core,
