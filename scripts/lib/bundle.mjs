@@ -61,7 +61,7 @@ export async function bundleExtension() {
       plugins: [prebuiltLock],
     }),
     bundle({
-      entryPoints: { webview: 'src/webview/main.tsx' },
+      entryPoints: { sidebar: 'src/webview/sidebar-main.tsx', page: 'src/webview/page-main.tsx' },
       loader: { '.ttf': 'file' },
       assetNames: '[name]',
     }),

@@ -85,6 +85,7 @@ function pageOf(
   start: ViewStart & { language: Language },
 ): string {
   const asset = (name: string) => webview.asWebviewUri(vscode.Uri.joinPath(assets, name));
+  const bundle = start.screen.kind === 'sidebar' ? 'sidebar' : 'page';
   const nonce = randomUUID();
   const policy = [
     "default-src 'none'",
@@ -101,12 +102,12 @@ function pageOf(
     <meta http-equiv="Content-Security-Policy" content="${policy.join('; ')}">
     <meta name="viewport" content="width=device-width, initial-scale=1">
     <title>Muster</title>
-    <link rel="stylesheet" href="${asset('webview.css')}">
+    <link rel="stylesheet" href="${asset(`${bundle}.css`)}">
   </head>
   <body>
     <div id="root"></div>
     <script id="start" type="application/json">${JSON.stringify(start).replaceAll('<', '\\u003c')}</script>
-    <script nonce="${nonce}" src="${asset('webview.js')}"></script>
+    <script nonce="${nonce}" src="${asset(`${bundle}.js`)}"></script>
   </body>
 </html>`;
 }

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
-import { jobOf, type Need } from '../protocol/team';
+import { jobOf } from '../protocol/needs';
+import type { Need } from '../protocol/team';
 import type { WindowCommand } from '../protocol/view';
 import { adoptConversation } from './adopt';
 import { showTerminal } from './agent-commands';

@@ -44,9 +44,6 @@ export const Need = z.discriminatedUnion('kind', [
 ]);
 export type Need = z.infer<typeof Need>;
 
-export const jobOf = (need: Need) =>
-  need.kind === 'job' ? need.id : need.kind === 'approval' ? need.approval.jobId : null;
-
 export const SearchHit = z.object({
   turnId: z.string(),
   agentId: z.string(),
