@@ -1,3 +1,4 @@
+import { isolate as isolateAs } from '../locale/bidi';
 import { createTranslator } from '../locale/translator';
 import type { Call, InputOf, ResultOf } from '../protocol/action';
 import type { Failure } from '../protocol/errors';
@@ -12,6 +13,10 @@ declare function acquireVsCodeApi(): {
 export const editor = acquireVsCodeApi();
 export const start: ViewStart = JSON.parse(document.getElementById('start')?.textContent ?? '');
 export const t = createTranslator(start.language, start.catalogue);
+
+/** Keeps the direction of a text that is in no message: its own, or left to right for a `command`. */
+export const isolate = (text: string, kind: 'text' | 'command' = 'text') =>
+  document.dir === 'rtl' ? isolateAs(kind, text) : text;
 
 const waiting = new Map<number, (answer: ViewAnswer) => void>();
 let nextId = 0;

@@ -1,5 +1,6 @@
 import { useEffect } from 'preact/hooks';
 import type { Turn } from '../../protocol/turns';
+import { scrollable } from '../focus';
 import { useAttempt, usePages, useWatch } from '../hooks';
 import { call, t } from '../host';
 import { AgentNotices } from '../parts/agent-notices';
@@ -8,7 +9,7 @@ import { Composer } from '../parts/composer';
 import { Icon, LinkButton } from '../parts/controls';
 import { Markdown } from '../parts/markdown';
 import { More } from '../parts/more';
-import { ErrorLine } from '../parts/notice';
+import { ErrorLine, Problem } from '../parts/notice';
 import { Queue } from '../parts/queue';
 import { TurnFiles } from '../worktrees/turn-files';
 import type { TabProps } from './tab';
@@ -30,7 +31,8 @@ export function Conversation({ agent, at, onMove }: TabProps) {
 
   return (
     <>
-      <div class="scroller from-bottom">
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it */}
+      <div class="scroller from-bottom" tabIndex={0}>
         <div class="column stack loose">
           <More of={turns} label={t('conversation.earlier')} />
           {shown?.length === 0 && !turns.hasMore && <p class="muted">{t('conversation.empty')}</p>}
@@ -84,28 +86,35 @@ function Exchange({ turn }: { turn: Turn }) {
     <article class="exchange stack tight">
       <div class="prompt box">
         <p class="facts muted small">
-          <strong dir="auto">{t(`source.${source}`, { name: sender?.name ?? '' })}</strong>
+          <strong>{t(`source.${source}`, { name: sender?.name ?? '' })}</strong>
           <time dateTime={createdAt}>{t('time.short', { date: Date.parse(createdAt) })}</time>
         </p>
         {text && (
-          <p class="wraps prompt-text" dir="auto">
+          <p class="wraps prompt-text" dir="auto" ref={scrollable}>
             {text}
           </p>
         )}
         {attachments.map(({ name, path }) => (
           <p class="line" key={path}>
             <Icon name="file" />
-            <LinkButton onClick={() => call('editor.openPath', { path })}>{name}</LinkButton>
+            <LinkButton onClick={() => call('editor.openPath', { path })}>
+              <bdi>{name}</bdi>
+            </LinkButton>
           </p>
         ))}
       </div>
       {reply && <Markdown text={reply} />}
-      {state !== 'completed' && (
-        <p class={state === 'failed' ? 'error-line outcome' : 'muted outcome'}>
+      {state === 'failed' && (
+        <div class="outcome">
+          <Problem>{t('turnState.failed', { reason: error ?? '' })}</Problem>
+        </div>
+      )}
+      {state !== 'completed' && state !== 'failed' && (
+        <p class="muted outcome">
           {open && stopRequested
             ? t('turn.stopping')
             : t(awaitsConsent ? 'turnState.consent' : `turnState.${state}`)}{' '}
-          {error}{' '}
+          <bdi>{error}</bdi>{' '}
           {open && (
             <LinkButton onClick={() => attempt.run(() => call('turns.stop', { id }))}>
               {t('button.stop')}

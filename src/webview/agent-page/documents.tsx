@@ -4,6 +4,7 @@ import { useEffect, useState } from 'preact/hooks';
 import type { SoulChange } from '../../protocol/belongings';
 import { useAttempt, useKept, usePages } from '../hooks';
 import { call, t } from '../host';
+import { Code } from '../parts/code';
 import { Button, LinkButton, TextArea, TextField } from '../parts/controls';
 import { More } from '../parts/more';
 import { ErrorLine } from '../parts/notice';
@@ -78,14 +79,14 @@ function Diff({ before, after }: { before: string; after: string }) {
       .map((line) => ({ line, kind: added ? 'added' : removed ? 'removed' : 'same' })),
   );
   return (
-    <pre class="code diff">
+    <Code class="diff">
       {lines.map(({ line, kind }, index) => (
         <span
           key={index}
           class={kind}
         >{`${kind === 'added' ? '+' : kind === 'removed' ? '−' : ' '} ${line}`}</span>
       ))}
-    </pre>
+    </Code>
   );
 }
 

@@ -1,17 +1,19 @@
 import { useState } from 'preact/hooks';
 import { isJobLive, isJobOver, type Job } from '../../protocol/jobs';
+import { useNews } from '../announce';
 import { useAttempt, usePages, useWatch } from '../hooks';
 import { call, t } from '../host';
 import { ApprovalRequest } from '../parts/approval';
 import { Button, Icon, LinkButton, TextField } from '../parts/controls';
 import { Markdown } from '../parts/markdown';
 import { More } from '../parts/more';
-import { ErrorLine } from '../parts/notice';
+import { ErrorLine, Problem } from '../parts/notice';
 import { UsageText } from '../parts/usage';
 import { ReviewPanel } from '../worktrees/review-panel';
 
 export function JobRow({ job, open, onToggle }: { job: Job; open: boolean; onToggle(): void }) {
   const { prompt, state, stopRequested } = job;
+  useNews([[job.id, t('announce.status', { name: prompt.slice(0, 60), status: t(`jobState.${state}`) })]]);
   return (
     <li class="job stack">
       <button type="button" class="line" aria-expanded={open} onClick={onToggle}>
@@ -46,7 +48,11 @@ function JobDetails({ job }: { job: Job }) {
     <div class="indented stack">
       <p class="facts muted">
         <bdi>{profile}</bdi>
-        {worktree && <bdi>{worktree.branch}</bdi>}
+        {worktree && (
+          <bdi class="path" dir="ltr">
+            {worktree.branch}
+          </bdi>
+        )}
         <UsageText usage={usage} />
       </p>
       <p class="facts">
@@ -65,7 +71,11 @@ function JobDetails({ job }: { job: Job }) {
 
       <History id={id} />
       {state === 'uncertain' && <p class="muted">{t('job.uncertain')}</p>}
-      {error && state === 'failed' && <p class="error-line wraps">{error}</p>}
+      {error && state === 'failed' && (
+        <Problem>
+          <bdi class="wraps">{error}</bdi>
+        </Problem>
+      )}
       {reply && ended && <Markdown text={reply} />}
       {worktree && state === 'review' && <ReviewPanel owner={{ jobId: id }} />}
       {approvals
@@ -76,7 +86,7 @@ function JobDetails({ job }: { job: Job }) {
 
       {!isJobOver(state) && (
         <>
-          <TextField label={t('job.input')} value={input} onInput={setInput} onEnter={send} />
+          <TextField showLabel label={t('job.input')} value={input} onInput={setInput} onEnter={send} />
           <div class="buttons start">
             {ended && (
               <Button

@@ -3,16 +3,16 @@ import { useState } from 'preact/hooks';
 import type { Agent } from '../../protocol/agents';
 import type { MessageKey } from '../../protocol/errors';
 import type { PageScreen } from '../../protocol/view';
+import { useNews } from '../announce';
 import { Dashboard } from '../dashboard/dashboard';
 import { lastPart } from '../format';
 import { useRoute, useWatch } from '../hooks';
 import { call, t } from '../host';
 import { Button, Icon, IconButton } from '../parts/controls';
 import { DeleteDialog } from '../parts/delete-dialog';
-import { ErrorLine } from '../parts/notice';
 import { Portrait } from '../parts/portrait';
 import { ReopenButton, ReopenFailure } from '../parts/reopen';
-import { Status } from '../parts/status';
+import { Status, statusNews } from '../parts/status';
 import { Tabs } from '../parts/tabs';
 import { UsageText } from '../parts/usage';
 import { Routines } from '../routines/routines';
@@ -21,15 +21,14 @@ import { Conversation } from './conversation';
 import { Settings } from './settings';
 import type { TabProps } from './tab';
 import { Work } from './work';
-import '../page.css';
 
-const TABS: { id: string; label: MessageKey; View: ComponentType<TabProps> }[] = [
-  { id: 'conversation', label: 'tab.conversation', View: Conversation },
-  { id: 'changes', label: 'tab.changes', View: Changes },
-  { id: 'work', label: 'tab.work', View: Work },
-  { id: 'routines', label: 'tab.routines', View: Routines },
-  { id: 'dashboard', label: 'tab.dashboard', View: Dashboard },
-  { id: 'settings', label: 'tab.settings', View: Settings },
+const TABS: { id: string; label: MessageKey; icon: string; View: ComponentType<TabProps> }[] = [
+  { id: 'conversation', label: 'tab.conversation', icon: 'comment-discussion', View: Conversation },
+  { id: 'changes', label: 'tab.changes', icon: 'diff', View: Changes },
+  { id: 'work', label: 'tab.work', icon: 'briefcase', View: Work },
+  { id: 'routines', label: 'tab.routines', icon: 'calendar', View: Routines },
+  { id: 'dashboard', label: 'tab.dashboard', icon: 'graph', View: Dashboard },
+  { id: 'settings', label: 'tab.settings', icon: 'gear', View: Settings },
 ];
 
 export function AgentPage({ screen }: { screen: PageScreen & { kind: 'agent' } }) {
@@ -40,31 +39,27 @@ export function AgentPage({ screen }: { screen: PageScreen & { kind: 'agent' } }
 
   const { id: tab, View } = TABS.find(({ id }) => id === route.tab) ?? (TABS[0] as (typeof TABS)[number]);
   const subject = agent ?? lastSeen;
+  useNews(agent && [statusNews(agent)]);
 
   return (
     <main class="page">
       {failure && (
-        <div class="empty stack">
-          {failure.code === 'not-found' ? <h1>{failure.message}</h1> : <ErrorLine failure={failure} />}
+        <div class="empty stack" role="alert">
+          <h1>{failure.message}</h1>
           <Button onClick={() => call('editor.run', { command: 'showRoster' })}>{t('page.toRoster')}</Button>
         </div>
       )}
       {agent && (
         <>
           <Header agent={agent} />
-          <Tabs
-            tabs={TABS.map(({ id, label }) => ({ id, label: t(label) }))}
-            current={tab}
-            onChange={(next) => go({ tab: next, at: undefined })}
-          />
-          <div class="tab-body" role="tabpanel">
+          <Tabs tabs={TABS} current={tab} onChange={(next) => go({ tab: next, at: undefined })}>
             <View
               agent={agent}
               at={route.at}
               onMove={(at) => go({ at })}
               onDelete={() => go({ deleting: true })}
             />
-          </div>
+          </Tabs>
         </>
       )}
       {route.deleting && subject && <DeleteDialog agent={subject} onClose={() => go({ deleting: false })} />}
@@ -79,7 +74,7 @@ function Header({ agent }: { agent: Agent }) {
       <div class="line wide-gap">
         <Portrait id={id} />
         <div class="grow">
-          <h1 class="clipped" dir="auto">
+          <h1 class="two-lines" dir="auto" title={name}>
             {name}
           </h1>
           <p class="facts muted">
@@ -87,7 +82,9 @@ function Header({ agent }: { agent: Agent }) {
             <bdi>{profile}</bdi>
             <span class="line" title={cwd}>
               <Icon name={worktree ? 'git-branch' : 'folder'} />
-              <bdi class="clipped">{worktree?.branch ?? lastPart(cwd)}</bdi>
+              <bdi class="clipped" dir="ltr" title={worktree?.branch}>
+                {worktree?.branch ?? lastPart(cwd)}
+              </bdi>
             </span>
             <UsageText usage={usage} />
           </p>

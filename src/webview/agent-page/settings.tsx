@@ -74,6 +74,7 @@ function General({ agent }: { agent: Agent }) {
         {agent.worktree && (
           <TextField
             showLabel
+            ltr
             label={t('field.branch')}
             value={shown.branch}
             onInput={(branch) => change({ branch })}

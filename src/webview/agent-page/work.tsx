@@ -49,8 +49,10 @@ export function Work({ agent: { id: agentId }, at, onMove }: TabProps) {
             {files.items?.map(({ id, kind, name, path, size }) => (
               <li key={id} class="line">
                 <Icon name="file" />
-                <span class="grow clipped">
-                  <LinkButton onClick={() => call('editor.openPath', { path })}>{name}</LinkButton>
+                <span class="grow">
+                  <LinkButton onClick={() => call('editor.openPath', { path })}>
+                    <bdi>{name}</bdi>
+                  </LinkButton>
                 </span>
                 <span class="muted">{t('files.facts', { kind, kilobytes: Math.ceil(size / 1000) })}</span>
               </li>
@@ -77,7 +79,14 @@ function NewJob({ agentId, onStarted }: { agentId: string; onStarted(id: string)
 
   return (
     <div class="composer">
-      <TextArea label={t('jobs.prompt')} rows={2} value={prompt} onInput={setPrompt} onEnter={start} />
+      <TextArea
+        showLabel
+        label={t('jobs.prompt')}
+        rows={2}
+        value={prompt}
+        onInput={setPrompt}
+        onEnter={start}
+      />
       <ErrorLine failure={attempt.failure} />
       <div class="buttons">
         <Button disabled={!ready} onClick={start}>
@@ -112,7 +121,7 @@ function DelegationRow({
           </LinkButton>
         )}
       </div>
-      <p class="two-lines" dir="auto">
+      <p class="two-lines" dir="auto" title={text.slice(0, 2000)}>
         {text.slice(0, 600)}
       </p>
       <ErrorLine failure={attempt.failure} />

@@ -17,8 +17,8 @@ export function formatCell(cell: Cell | undefined, type?: Column['type']): strin
 export function CellTable({ label, columns, rows }: { label: string; columns: Column[]; rows: Cell[][] }) {
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it
-    <section class="cells" aria-label={label} tabIndex={0}>
-      <table>
+    <div class="cells" tabIndex={0}>
+      <table aria-label={label}>
         <thead>
           <tr>
             {columns.map(({ name, type }) => (
@@ -40,6 +40,6 @@ export function CellTable({ label, columns, rows }: { label: string; columns: Co
           ))}
         </tbody>
       </table>
-    </section>
+    </div>
   );
 }

@@ -1,21 +1,40 @@
-import { useLayoutEffect, useRef } from 'preact/hooks';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import UPlot from 'uplot';
 import 'uplot/dist/uPlot.min.css';
 import { timeOf, type WidgetData } from '../../protocol/dashboards';
-import { start, t } from '../host';
-import { formatCell } from './cells';
+import { isolate, start, t } from '../host';
+import { CellTable, formatCell } from './cells';
+import { lookOf, themed } from './looks';
 
 type ChartData = Extract<WidgetData, { series: unknown }>;
 
 const HEIGHT = 200;
-const COLOURS = ['blue', 'green', 'purple', 'yellow', 'red', 'foreground'];
 const DAY_SECONDS = 86_400;
 const CHARACTER_WIDTH = 7;
 
-const themed = (name: string) => getComputedStyle(document.body).getPropertyValue(`--vscode-${name}`);
 const compact = new Intl.NumberFormat(start.language, { notation: 'compact', maximumSignificantDigits: 5 });
 
-export function Chart({ title, xName, data }: { title: string; xName: string; data: ChartData }) {
+type Props = { title: string; xName: string; data: ChartData };
+
+/** A chart's points, for the keyboard and for a screen reader. */
+export function ChartTable({ title, xName, data: { x, xType, series } }: Props) {
+  const [open, setOpen] = useState(false);
+  const columns = series.map(({ name }) => ({ name: name || t('widget.count'), type: 'number' as const }));
+  return (
+    <details onToggle={(event) => setOpen(event.currentTarget.open)}>
+      <summary class="muted small">{t('widget.asTable')}</summary>
+      {open && (
+        <CellTable
+          label={title}
+          columns={[{ name: xName, type: xType }, ...columns]}
+          rows={x.map((cell, at) => [cell, ...series.map(({ values }) => values[at] ?? null)])}
+        />
+      )}
+    </details>
+  );
+}
+
+export function Chart({ title, xName, data }: Props) {
   const box = useRef<HTMLDivElement>(null);
 
   useLayoutEffect(() => {
@@ -71,14 +90,14 @@ function optionsOf(data: ChartData, xName: string): Omit<UPlot.Options, 'width' 
   // Until the pointer is on the chart, the legend shows the last point.
   const shownAt = (index: number | null) => index ?? data.x.length - 1;
   const series = data.series.map(({ name, values }, index): UPlot.Series => {
-    const colour = themed(`charts-${COLOURS[index]}`);
+    const { colour, hatching, dash } = lookOf(index);
     return {
       label: name || t('widget.count'),
       stroke: colour,
       value: (_plot, _value, _series, at) => formatCell(values[shownAt(at)]),
       ...(bars
-        ? { fill: colour, width: 0, paths: barPaths(index, data.series.length), points: { show: false } }
-        : { width: 1.5, spanGaps: true, points: { fill: colour } }),
+        ? { fill: hatching, width: 0, paths: barPaths(index, data.series.length), points: { show: false } }
+        : { dash, width: 1.5, spanGaps: true, points: { fill: colour } }),
     };
   });
 
@@ -88,7 +107,15 @@ function optionsOf(data: ChartData, xName: string): Omit<UPlot.Options, 'width' 
       ...series,
     ],
     cursor: { y: false, drag: { x: false }, ...(bars && { points: { show: false } }) },
-    legend: { markers: { width: 0, fill: (_plot, index) => themed(`charts-${COLOURS[index - 1]}`) } },
+    legend: { markers: { width: 0, fill: () => 'none' } },
+    hooks: {
+      init: [
+        ({ root }) => {
+          const [, ...markers] = root.querySelectorAll('.u-marker');
+          for (const [index, marker] of markers.entries()) marker.append(lookOf(index).swatch(data.kind));
+        },
+      ],
+    },
     padding: [8, bars ? 4 : 24, 0, 0],
     scales: bars
       ? {
@@ -112,9 +139,19 @@ function optionsOf(data: ChartData, xName: string): Omit<UPlot.Options, 'width' 
         ...axis,
         size: 26,
         grid: { show: false },
-        ...(bars ? categoryAxis(data) : data.xType === 'date' ? timeAxis(data) : {}),
+        ...(bars
+          ? categoryAxis(data)
+          : data.xType === 'date'
+            ? timeAxis(data)
+            : { space: 80, values: (_plot, values) => values.map((value) => formatCell(value)) }),
       },
-      { ...axis, size: 48, grid: lines, values: (_plot, values) => values.map(compact.format) },
+      {
+        ...axis,
+        grid: lines,
+        size: (_plot, labels) =>
+          16 + CHARACTER_WIDTH * Math.max(2, ...(labels ?? []).map(({ length }) => length)),
+        values: (_plot, values) => values.map((value) => isolate(compact.format(value))),
+      },
     ],
   };
 }
@@ -140,7 +177,7 @@ function categoryAxis({ x, xType }: ChartData): UPlot.Axis {
       const step = Math.ceil(wanted / room);
       const length = Math.floor(room * step);
       return labels.map((label, index) =>
-        index % step > 0 ? '' : label.length > length ? `${label.slice(0, length - 1)}…` : label,
+        index % step > 0 ? '' : isolate(label.length > length ? `${label.slice(0, length - 1)}…` : label),
       );
     },
   };
@@ -164,7 +201,7 @@ function timeAxis({ x }: ChartData): UPlot.Axis {
         start.language,
         step >= DAY_SECONDS ? date : step >= 6 * 3600 ? { weekday: 'short', hour: 'numeric' } : time,
       );
-      return times.map((seconds) => format(seconds * 1000));
+      return times.map((seconds) => isolate(format(seconds * 1000)));
     },
   };
 }

@@ -7,7 +7,7 @@ import { Confirm } from '../parts/confirm';
 import { Button, Icon, IconButton } from '../parts/controls';
 import { ErrorLine, Notice } from '../parts/notice';
 import { CellTable, formatCell } from './cells';
-import { Chart } from './chart';
+import { Chart, ChartTable } from './chart';
 import { ImportDialog } from './import-dialog';
 import { useRows } from './use-rows';
 import './dashboard.css';
@@ -31,7 +31,7 @@ export function Dashboard({ agent: { id: agentId }, at, onMove }: TabProps) {
         )}
 
         <section class="stack">
-          <div class="line">
+          <div class="line wrap">
             <h2 class="grow">{t('dataset.title')}</h2>
             <Button
               secondary
@@ -97,6 +97,7 @@ function WidgetBox({ widget, dataset }: { widget: Widget; dataset: Dataset }) {
     ) : (
       <>
         <Chart title={title} xName={widget.x ?? ''} data={data} />
+        <ChartTable title={title} xName={widget.x ?? ''} data={data} />
         {data.kind === 'bar' && (
           <Part which={data.xType === 'text' ? 'largest' : 'last'} shown={data.x.length} of={data.of} />
         )}
@@ -107,9 +108,9 @@ function WidgetBox({ widget, dataset }: { widget: Widget; dataset: Dataset }) {
   return (
     <article class={`box stack tight widget widget-${kind}`}>
       <div class="line">
-        <h3 class="grow clipped" dir="auto" title={title}>
+        <h2 class="grow clipped" dir="auto" title={title}>
           {title}
-        </h3>
+        </h2>
         <IconButton
           icon="close"
           label={t('widget.delete')}
@@ -131,7 +132,7 @@ function DatasetRow({ dataset, widgets, open, onToggle }: RowProps) {
 
   return (
     <li class="stack tight">
-      <div class="line">
+      <div class="line wrap">
         <button type="button" class="line grow" aria-expanded={open} onClick={onToggle}>
           <Icon name={open ? 'chevron-down' : 'chevron-right'} />
           <bdi class="clipped">{name}</bdi>

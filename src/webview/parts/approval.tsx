@@ -1,6 +1,7 @@
 import type { Approval } from '../../protocol/approvals';
 import { useAttempt } from '../hooks';
 import { call, t } from '../host';
+import { Code } from './code';
 import { Button } from './controls';
 import { ErrorLine } from './notice';
 
@@ -33,9 +34,7 @@ export function ApprovalRequest({ approval: { id, agentId, detail, answerable } 
     agentId && call('editor.runOn', { command: 'showTerminal', agentIds: [agentId] });
   return (
     <>
-      <pre class="code" dir="ltr">
-        {showHidden(detail)}
-      </pre>
+      <Code>{showHidden(detail)}</Code>
       {answerable ? (
         <Verdict onAnswer={(allow) => call('approvals.answer', { id, allow })} />
       ) : (

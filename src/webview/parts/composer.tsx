@@ -57,7 +57,9 @@ export function Composer({ agents, rows, attachTo }: { agents: Agent[]; rows: nu
       {files.map((file) => (
         <p class="line" key={file.id}>
           <Icon name="file" />
-          <bdi class="clipped">{file.name}</bdi>
+          <bdi class="clipped" title={file.name}>
+            {file.name}
+          </bdi>
           <IconButton
             icon="close"
             label={t('composer.detach')}

@@ -8,6 +8,7 @@ import {
   vsCodeTextField,
 } from '@vscode/webview-ui-toolkit';
 import { type ComponentChildren, h } from 'preact';
+import { start } from '../host';
 
 provideVSCodeDesignSystem().register(
   vsCodeBadge(),
@@ -26,9 +27,12 @@ export function Icon({ name, spin }: { name: string; spin?: boolean }) {
 
 type Pressable = { onClick(event: MouseEvent): void; disabled?: boolean };
 
-/** A click on a control is not also a click on the row that holds it, and a disabled control takes none. */
+/**
+ * A click on a control is not also a click on the row that holds it, and a disabled control takes none. It can
+ * still hold the focus, as it often does while what it began is under way.
+ */
 const pressing = ({ onClick, disabled = false }: Pressable) => ({
-  disabled,
+  'aria-disabled': disabled,
   onClick(event: MouseEvent) {
     event.stopPropagation();
     if (!disabled) onClick(event);
@@ -46,12 +50,13 @@ export function Button(
   );
 }
 
+/** Not the toolkit's, which puts its name on an element that has no role. */
 export function IconButton(props: Pressable & { icon: string; label: string }) {
   const { icon, label } = props;
-  return element(
-    'vscode-button',
-    { ...pressing(props), appearance: 'icon', title: label, 'aria-label': label },
-    <Icon name={icon} />,
+  return (
+    <button type="button" class="icon-button" title={label} aria-label={label} {...pressing(props)}>
+      <Icon name={icon} />
+    </button>
   );
 }
 
@@ -63,7 +68,8 @@ export function LinkButton(props: Pressable & { children: ComponentChildren; tit
   );
 }
 
-export const Badge = ({ count }: { count: number }) => element('vscode-badge', {}, count);
+export const Badge = ({ count }: { count: number }) =>
+  element('vscode-badge', {}, count.toLocaleString(start.language));
 
 export function Checkbox({
   label,
@@ -85,16 +91,25 @@ type Field = {
   label: string;
   /** Without this, the label is the placeholder. */
   showLabel?: boolean;
+  /** For a place too narrow for the label. */
+  placeholder?: string;
   value: string;
+  /** For a branch or a pattern. Other text takes the direction of its first letter. */
+  ltr?: boolean;
+  /** Takes the focus when it appears. */
+  focused?: boolean;
   onInput(value: string): void;
   /** Enter, or in a text area Enter without Shift. */
   onEnter?(): void;
   onEscape?(): void;
 };
 
+/** The toolkit's control has something to focus only once it has drawn itself. */
+const takeFocus = (control: HTMLElement | null) => queueMicrotask(() => control?.focus());
+
 function field(
   tag: string,
-  { label, showLabel, value, onInput, onEnter, onEscape }: Field,
+  { label, showLabel, placeholder = label, value, ltr, focused, onInput, onEnter, onEscape }: Field,
   props: object,
   extra?: ComponentChildren,
 ) {
@@ -111,9 +126,10 @@ function field(
     tag,
     {
       ...{ ...props, value, onKeyDown },
+      ref: focused ? takeFocus : undefined,
       'aria-label': label,
-      class: showLabel ? 'field' : 'field unlabelled',
-      placeholder: showLabel ? undefined : label,
+      class: `field${showLabel ? '' : ' unlabelled'}${ltr ? ' ltr' : ''}`,
+      placeholder: showLabel ? undefined : placeholder,
       onInput: (event: Event) => onInput((event.target as HTMLInputElement).value),
     },
     // The toolkit overwrites `aria-label`, at first with this text, which may be hidden.

@@ -3,11 +3,12 @@ import type { Agent } from '../../protocol/agents';
 import type { Blocker, DeletionPlan } from '../../protocol/belongings';
 import type { MessageKey } from '../../protocol/errors';
 import { useAttempt, useWatch } from '../hooks';
-import { call, openAgent, t } from '../host';
+import { call, openAgent, start, t } from '../host';
 import { Button, LinkButton } from './controls';
 import { Dialog } from './dialog';
 import { KeptPaths } from './kept-paths';
 import { ErrorLine } from './notice';
+import { Sentence, SLOT } from './sentence';
 
 type Props = { agent: Pick<Agent, 'id' | 'name'>; onClose(): void };
 
@@ -25,8 +26,12 @@ export function DeleteDialog({ agent: { id, name: currentName }, onClose }: Prop
       throw failure;
     });
     onClose();
-    await call('editor.run', { command: 'showRoster' });
-    await call('editor.closePage', { page: { kind: 'agent', id } });
+    const steps = [
+      () => call('editor.run', { command: 'showRoster' }),
+      () => call('editor.closePage', { page: { kind: 'agent', id } }),
+    ];
+    // Closing a page takes the focus, but a page can do nothing once it has closed itself.
+    for (const step of start.screen.kind === 'sidebar' ? steps.reverse() : steps) await step();
   }
 
   const footer = (
@@ -104,10 +109,11 @@ function Blockers({
       <ul class="bullets">
         {blockers.map((blocker) => (
           <li key={blocker.id}>
-            <LinkButton onClick={() => follow(blocker)}>
-              {t(`blocker.${blocker.kind}`, { label: blocker.label || '…' })}
-            </LinkButton>{' '}
-            {t(`remedy.${blocker.kind}`)}
+            <Sentence text={t(`remedy.${blocker.kind}`, { blocker: SLOT })}>
+              <LinkButton onClick={() => follow(blocker)}>
+                {t(`blocker.${blocker.kind}`, { label: blocker.label || '…' })}
+              </LinkButton>
+            </Sentence>
           </li>
         ))}
       </ul>

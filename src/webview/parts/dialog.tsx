@@ -51,17 +51,34 @@ export function Dialog({ title, children, actions, footer, busy, onCancel }: Pro
     if (!busy) onCancel();
   }
 
+  function onKeyDown(event: KeyboardEvent): void {
+    if (event.key === 'Escape' && !event.isComposing) cancel(event);
+    if (event.key !== 'Tab') return;
+    // The browser would let Tab leave the webview for the rest of the editor.
+    const ends = ['.dialog-body', '.dialog-foot > .buttons > :last-child'].map((selector) =>
+      dialog.current?.querySelector<HTMLElement>(selector),
+    );
+    const [to, from] = event.shiftKey ? ends.reverse() : ends;
+    if (event.target !== from) return;
+    event.preventDefault();
+    to?.focus();
+  }
+
   return (
     <dialog
       ref={dialog}
       aria-labelledby={titleId}
+      aria-describedby={`${titleId}-body`}
       onCancel={cancel}
-      onKeyDown={(event) => event.key === 'Escape' && cancel(event)}
+      onKeyDown={onKeyDown}
     >
-      <h2 id={titleId} dir="auto">
+      <h2 id={titleId} title={title}>
         {title}
       </h2>
-      <div class="dialog-body stack">{children}</div>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it */}
+      <div id={`${titleId}-body`} class="dialog-body stack" tabIndex={0}>
+        {children}
+      </div>
       <div class="dialog-foot stack">
         {footer}
         <div class="buttons">

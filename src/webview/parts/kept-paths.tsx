@@ -8,7 +8,9 @@ export function KeptPaths({ paths }: { paths: string[] }) {
       {paths.map((path) => (
         <li key={path}>
           <LinkButton onClick={() => call('editor.openPath', { path })}>
-            <bdi class="path">{path}</bdi>
+            <bdi class="path" dir="ltr">
+              {path}
+            </bdi>
           </LinkButton>
         </li>
       ))}

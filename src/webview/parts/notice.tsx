@@ -1,5 +1,7 @@
 import type { ComponentChildren } from 'preact';
+import { useEffect } from 'preact/hooks';
 import type { Failure } from '../../protocol/errors';
+import { announce } from '../announce';
 import { Icon } from './controls';
 
 export function ErrorLine({
@@ -10,11 +12,23 @@ export function ErrorLine({
   children?: ComponentChildren;
 }) {
   if (!failure || failure.code === 'cancelled') return null;
+  return <Problem role="alert">{children ?? failure.message}</Problem>;
+}
+
+/** Something that went wrong. Without a role it is on record, and no news. */
+export function Problem({ role, children }: { role?: 'alert'; children: ComponentChildren }) {
   return (
-    <p class="error-line" role="alert">
-      {children ?? failure.message}
+    <p class="notice error-line" role={role}>
+      <Icon name="error" />
+      <span>{children}</span>
     </p>
   );
+}
+
+/** How what the user asked for has ended. */
+export function Outcome({ text }: { text: string }) {
+  useEffect(() => announce('outcome', text), [text]);
+  return <Notice icon="check">{text}</Notice>;
 }
 
 export function Notice({

@@ -71,6 +71,7 @@ function Editor({
     <div class="editing">
       <TextArea
         label={t('queue.edit')}
+        focused
         rows={3}
         value={text}
         onInput={(next) => onEdit({ id, text: next })}
@@ -95,8 +96,12 @@ function QueuedTurn({ turn: { id, text, sender }, onEdit }: { turn: Turn; onEdit
     <li>
       <div class="line">
         <Icon name={sender ? 'mail' : 'watch'} />
+        {sender && (
+          <strong class="clipped sender" dir="auto" title={sender.name}>
+            {sender.name}
+          </strong>
+        )}
         <span class="clipped grow" dir="auto" title={text.slice(0, 2000)}>
-          {sender && <strong>{sender.name} </strong>}
           {text.slice(0, 400)}
         </span>
         <IconButton icon="edit" label={t('queue.edit')} onClick={onEdit} />

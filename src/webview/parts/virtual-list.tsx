@@ -1,6 +1,7 @@
 import { elementScroll, observeElementOffset, observeElementRect, Virtualizer } from '@tanstack/virtual-core';
 import type { ComponentChildren } from 'preact';
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { moveBetweenRows } from '../focus';
 
 type Props<Item> = {
   label: string;
@@ -43,11 +44,18 @@ export function VirtualList<Item extends { id: string }>({
 
   return (
     <div class="scroller" ref={scroller}>
-      <ul class="virtual" aria-label={label} style={{ blockSize: `${virtualizer.getTotalSize()}px` }}>
+      <ul
+        class="virtual"
+        aria-label={label}
+        onKeyDown={moveBetweenRows}
+        style={{ blockSize: `${virtualizer.getTotalSize()}px` }}
+      >
         {visible.map(({ index, key, start }) => (
           <li
             key={key}
             data-index={index}
+            aria-posinset={index + 1}
+            aria-setsize={items.length}
             ref={virtualizer.measureElement}
             style={{ transform: `translateY(${start}px)` }}
           >

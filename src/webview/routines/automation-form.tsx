@@ -47,9 +47,9 @@ function scheduleOf({ kind, at, count, unit, cron, timezone }: Draft): Schedule 
     : { everySeconds: Number(count) * UNITS[unit] };
 }
 
-type Props = { agentId: string; draft: Draft; onChange(draft: Draft | null): void };
+type Props = { agentId: string; draft: Draft; focused: boolean; onChange(draft: Draft | null): void };
 
-export function AutomationForm({ agentId, draft, onChange }: Props) {
+export function AutomationForm({ agentId, draft, focused, onChange }: Props) {
   const { id, prompt, kind } = draft;
   const schedule = scheduleOf(draft);
   const preview = useWatch('automations.preview', { schedule });
@@ -70,6 +70,7 @@ export function AutomationForm({ agentId, draft, onChange }: Props) {
       <TextArea
         showLabel
         label={t('automation.prompt')}
+        focused={focused}
         rows={3}
         value={prompt}
         onInput={(text) => change({ prompt: text })}
@@ -114,12 +115,14 @@ export function AutomationForm({ agentId, draft, onChange }: Props) {
           <>
             <TextField
               showLabel
+              ltr
               label={t('schedule.pattern')}
               value={draft.cron}
               onInput={(cron) => change({ cron })}
             />
             <TextField
               showLabel
+              ltr
               label={t('schedule.zone')}
               value={draft.timezone}
               onInput={(timezone) => change({ timezone })}

@@ -1,6 +1,7 @@
 import { Cadence, type Reflection } from '../../protocol/routines';
 import { useAttempt, usePages, useWatch } from '../hooks';
 import { call, openAgent, t } from '../host';
+import { Code } from '../parts/code';
 import { LinkButton, Select } from '../parts/controls';
 import { More } from '../parts/more';
 import { ErrorLine } from '../parts/notice';
@@ -62,13 +63,13 @@ function Row({
         <summary>{summary}</summary>
         <div class="stack tight indented">
           {lines && (
-            <pre class="code diff">
+            <Code class="diff">
               {lines.map((line, index) => (
                 <span key={index} class={LINE_KINDS[line.charAt(0)]}>
                   {line.startsWith('@@') ? '…' : `${line.charAt(0)} ${line.slice(1)}`}
                 </span>
               ))}
-            </pre>
+            </Code>
           )}
           <p class="facts">
             {lines && state === 'done' && (

@@ -15,13 +15,17 @@ import './routines.css';
 export function Routines({ agent: { id: agentId, state } }: TabProps) {
   const automations = usePages('automations.list', { agentId });
   const [draft, setDraft] = useKept<Draft | null>('automationDraft', null);
-  const form = draft && <AutomationForm agentId={agentId} draft={draft} onChange={setDraft} />;
+  // A draft from an earlier visit must not take the focus from the tabs.
+  const [kept] = useState(draft);
+  const form = draft && (
+    <AutomationForm agentId={agentId} draft={draft} focused={draft !== kept} onChange={setDraft} />
+  );
 
   return (
     <div class="scroller">
       <div class="column stack loose">
         <section class="stack">
-          <div class="line">
+          <div class="line wrap">
             <h2 class="grow">{t('automation.title')}</h2>
             <Button secondary disabled={draft !== null} onClick={() => setDraft(draftOf())}>
               {t('automation.new')}
@@ -70,9 +74,7 @@ function Row({
   return (
     <div class="stack tight">
       <div class="line">
-        <strong class="clipped" dir="auto">
-          {describeSchedule(schedule)}
-        </strong>
+        <strong class="wraps">{describeSchedule(schedule)}</strong>
         {state !== 'active' && (
           <span class={state === 'proposed' ? 'pill review' : 'pill'}>
             {t('automation.state', { state })}
@@ -92,7 +94,7 @@ function Row({
         )}
       </div>
       {/* What the user accepts is shown whole. */}
-      <p class={state === 'proposed' ? 'wraps' : 'two-lines'} dir="auto">
+      <p class={state === 'proposed' ? 'wraps' : 'two-lines'} dir="auto" title={prompt.slice(0, 2000)}>
         {prompt}
       </p>
       <p class="facts muted small">

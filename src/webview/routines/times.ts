@@ -1,5 +1,5 @@
 import type { Schedule } from '../../protocol/routines';
-import { start, t } from '../host';
+import { isolate, start, t } from '../host';
 
 export const UNITS = { day: 86_400, hour: 3600, minute: 60, second: 1 };
 export type Unit = keyof typeof UNITS;
@@ -27,7 +27,7 @@ export const describeNext = (times: string[], schedule: Schedule) =>
   });
 
 export function describeSchedule(schedule: Schedule): string {
-  if ('cron' in schedule) return `${schedule.cron} (${schedule.timezone})`;
+  if ('cron' in schedule) return isolate(`${schedule.cron} (${schedule.timezone})`, 'command');
   return 'at' in schedule
     ? t('schedule.kind', { kind: 'at' })
     : t('schedule.interval', intervalOf(schedule.everySeconds));

@@ -39,12 +39,17 @@ function ArchiveList({ scope, onDelete }: { scope: Scope; onDelete(agent: Agent)
         <TextField
           icon="search"
           label={t('archive.search')}
+          placeholder={t('archive.searchShort')}
           value={query}
           onInput={setQuery}
           onEscape={() => setQuery('')}
         />
         <ErrorLine failure={failure} />
-        {items?.length === 0 && <p class="muted no-match">{t('archive.noMatch')}</p>}
+        {items?.length === 0 && (
+          <p class="muted no-match" role="status">
+            {t('archive.noMatch')}
+          </p>
+        )}
       </div>
       <VirtualList
         label={t('archive.title')}
@@ -73,8 +78,8 @@ function Row({ agent, onDelete }: { agent: Agent; onDelete(): void }) {
           <span class="block clipped" dir="auto">
             {name}
           </span>
-          <span class="block clipped muted small" title={cwd}>
-            <bdi>{folder}</bdi>
+          <span class="block clipped muted small" dir="ltr" title={cwd}>
+            {folder}
           </span>
         </button>
         <ReopenButton id={id} />

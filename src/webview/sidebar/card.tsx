@@ -1,3 +1,4 @@
+import { useEffect, useRef } from 'preact/hooks';
 import type { Agent } from '../../protocol/agents';
 import type { AgentCommand } from '../../protocol/view';
 import { lastPart } from '../format';
@@ -13,8 +14,9 @@ import { Status } from '../parts/status';
 import { UsageText } from '../parts/usage';
 import { WorktreeFacts } from '../worktrees/status';
 import { agentMenu } from './menus';
+import type { Modifiers } from './selection';
 
-type Props = { agent: Agent; selected: boolean; showProject: boolean; onSelect(event: MouseEvent): void };
+type Props = { agent: Agent; selected: boolean; showProject: boolean; onSelect(keys: Modifiers): void };
 
 export function Card({ agent, selected, showProject, onSelect }: Props) {
   const { id, name, worktree, lastTurn, queued } = agent;
@@ -22,8 +24,26 @@ export function Card({ agent, selected, showProject, onSelect }: Props) {
   const run = (command: AgentCommand) => () => call('editor.runOn', { command, agentIds: [id] });
   const place = worktree?.branch ?? lastPart(agent.cwd);
 
+  // Selecting opens the composer, which could otherwise cover the card.
+  const card = useRef<HTMLLIElement>(null);
+  useEffect(() => {
+    if (selected && card.current?.matches(':focus-within')) card.current.scrollIntoView({ block: 'nearest' });
+  }, [selected]);
+
+  // Enter is a click, which goes to the terminal. Space selects, and stays here.
+  function onKeyDown(event: KeyboardEvent): void {
+    if (event.key !== ' ') return;
+    event.preventDefault();
+    onSelect({ shiftKey: event.shiftKey, ctrlKey: !event.shiftKey });
+  }
+
   return (
-    <li class={selected ? 'card selected' : 'card'} data-agent={id} data-vscode-context={agentMenu(agent)}>
+    <li
+      class={selected ? 'card selected' : 'card'}
+      ref={card}
+      data-agent={id}
+      data-vscode-context={agentMenu(agent)}
+    >
       <Portrait id={id} />
       <div class="card-body">
         <div class="line">
@@ -33,16 +53,18 @@ export function Card({ agent, selected, showProject, onSelect }: Props) {
             dir="auto"
             aria-pressed={selected}
             title={name}
+            aria-describedby={`status-${id}`}
             onClick={onSelect}
+            onKeyDown={onKeyDown}
           >
             {name}
           </button>
-          <Status agent={agent} />
+          <Status agent={agent} id={`status-${id}`} />
         </div>
 
         <div class="line muted place">
           <Icon name={worktree ? 'git-branch' : 'folder'} />
-          <bdi class="clipped grow">
+          <bdi class="clipped grow" dir="ltr">
             {showProject && worktree ? `${lastPart(agent.project)} · ${place}` : place}
           </bdi>
           <span class="card-actions">
@@ -95,7 +117,7 @@ function LastTurn({ agent: { lastTurn, unread } }: { agent: Agent }) {
   const prompt = text || t(source === 'cli' ? 'turn.byCli' : 'turn.typed');
   const shown = stopRequested && endedAt === null ? t('turn.stopping') : (error ?? reply ?? prompt);
   return (
-    <p class={`last-turn ${state === 'failed' ? 'failed' : unread ? '' : 'muted'}`} dir="auto">
+    <p class={`last-turn two-lines ${state === 'failed' ? 'failed' : unread ? '' : 'muted'}`} dir="auto">
       {shown}
     </p>
   );

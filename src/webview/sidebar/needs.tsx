@@ -1,11 +1,16 @@
 import type { ComponentChildren } from 'preact';
 import type { Scope } from '../../protocol/agents';
-import { jobOf, type Need } from '../../protocol/team';
+import { jobOf } from '../../protocol/needs';
+import type { Need } from '../../protocol/team';
+import { useNews } from '../announce';
+import { moveBetweenRows } from '../focus';
 import { useAttempt, useWatch } from '../hooks';
 import { call, openAgent, t } from '../host';
 import { ApprovalRequest, Verdict } from '../parts/approval';
+import { Code } from '../parts/code';
 import { Icon, IconButton, LinkButton } from '../parts/controls';
 import { ErrorLine } from '../parts/notice';
+import { Sentence, SLOT } from '../parts/sentence';
 import { Section } from './section';
 
 const ICONS: Record<Need['kind'], string> = {
@@ -23,8 +28,9 @@ const ICONS: Record<Need['kind'], string> = {
 };
 
 export function Needs({ scope }: { scope: Scope }) {
-  const needs = useWatch('needs.get', { scope }).result ?? [];
-  if (needs.length === 0) return null;
+  const needs = useWatch('needs.get', { scope }).result;
+  useNews(needs?.map((need) => [`${need.kind} ${need.id}`, partsOf(need, need.agentName).what]));
+  if (!needs?.length) return null;
 
   const stopped = needs.flatMap(({ kind, agentId }) =>
     (kind === 'failure' || kind === 'cutOff') && agentId ? [agentId] : [],
@@ -37,7 +43,7 @@ export function Needs({ scope }: { scope: Scope }) {
 
   return (
     <Section name="needs" title={t('needs.title')} count={needs.length} actions={continueAll}>
-      <ul class="scroller">
+      <ul class="scroller" onKeyDown={moveBetweenRows}>
         {needs.map((need) => (
           <Row key={`${need.kind} ${need.id}`} need={need} />
         ))}
@@ -53,7 +59,7 @@ type Parts = {
   action?: [icon: string, label: string, run: () => Promise<unknown>];
 };
 
-function partsOf(need: Need): Parts {
+function partsOf(need: Need, agent: string): Parts {
   const { id } = need;
   const agentId = need.agentId ?? '';
   const release = () => call('agents.update', { id: agentId, queueHeld: false, unread: false });
@@ -61,20 +67,24 @@ function partsOf(need: Need): Parts {
   switch (need.kind) {
     case 'approval':
       return {
-        what: t(need.approval.jobId ? 'need.jobApproval' : 'need.approval', { tool: need.approval.tool }),
+        what: t(need.approval.jobId ? 'need.jobApproval' : 'need.approval', {
+          agent,
+          tool: need.approval.tool,
+        }),
         body: <ApprovalRequest approval={need.approval} />,
       };
     case 'waiting':
-      return { what: t('need.waiting'), text: need.detail ? t(`detail.${need.detail}`) : undefined };
+      return {
+        what: t('need.waiting', { agent }),
+        text: need.detail ? t(`detail.${need.detail}`) : undefined,
+      };
     case 'consent':
       return {
-        what: t('need.consent', { name: need.colleague }),
+        what: t('need.consent', { agent, name: need.colleague }),
         body: (
           <>
             <p class="muted">{t('need.consentWhy', { name: need.colleague, profiles: need.profiles })}</p>
-            <pre class="code" dir="auto">
-              {need.text}
-            </pre>
+            <Code dir="auto">{need.text}</Code>
             <Verdict onAnswer={(allow) => call('consents.answer', { id, allow })} />
           </>
         ),
@@ -83,26 +93,32 @@ function partsOf(need: Need): Parts {
     case 'cutOff':
       // With prompts queued, letting this go would start them.
       return {
-        what: t(`need.${need.kind}`),
+        what: t(`need.${need.kind}`, { agent }),
         text: need.text,
         action: need.queued === 0 ? ['close', t('needs.dismiss'), release] : undefined,
       };
     case 'setup':
-      return { what: t(need.failed ? 'need.setupFailed' : 'need.setup'), text: t('need.setupWhere') };
+      return {
+        what: t(need.failed ? 'need.setupFailed' : 'need.setup', { agent }),
+        text: t('need.setupWhere'),
+      };
     case 'held':
-      return { what: t('need.held', { count: need.queued }), action: ['play', t('queue.release'), release] };
+      return {
+        what: t('need.held', { agent, count: need.queued }),
+        action: ['play', t('queue.release'), release],
+      };
     case 'answer':
       return {
-        what: t('need.answer'),
+        what: t('need.answer', { agent }),
         text: need.text,
         action: ['check', t('needs.markRead'), () => call('agents.update', { id: agentId, unread: false })],
       };
     case 'job':
-      return { what: t('need.job', { state: need.state }), text: need.text };
+      return { what: t('need.job', { agent, state: need.state }), text: need.text };
     case 'notification':
     case 'chain':
       return {
-        what: t(`need.${need.kind}`),
+        what: t(`need.${need.kind}`, { agent }),
         text: need.kind === 'chain' ? t('need.chainWhy', { text: need.text }) : need.text,
         action: ['close', t('needs.dismiss'), () => call('notifications.dismiss', { id })],
       };
@@ -110,8 +126,9 @@ function partsOf(need: Need): Parts {
 }
 
 function Row({ need }: { need: Need }) {
-  const { what, text, body, action } = partsOf(need);
+  const { what, text, body, action } = partsOf(need, SLOT);
   const attempt = useAttempt();
+  const excerpt = ['failure', 'cutOff', 'answer', 'job'].includes(need.kind);
 
   function go(): void {
     if (need.agentId === null) return;
@@ -126,12 +143,14 @@ function Row({ need }: { need: Need }) {
       <div class="grow stack tight">
         <div class="line top">
           <button type="button" class="grow need-title" onClick={go}>
-            <bdi class="need-name">{need.agentName}</bdi> {what}
+            <Sentence text={what}>
+              <bdi class="need-name">{need.agentName}</bdi>
+            </Sentence>
           </button>
           {action && <IconButton icon={action[0]} label={action[1]} onClick={() => attempt.run(action[2])} />}
         </div>
         {text && (
-          <p class={need.kind === 'notification' ? 'wraps' : 'muted two-lines'} dir="auto">
+          <p class={excerpt ? 'muted two-lines' : 'wraps'} dir="auto" title={excerpt ? text : undefined}>
             {text}
           </p>
         )}

@@ -19,7 +19,7 @@ export function Section({ name, title, count, actions, children }: Props) {
         <h2>
           <button type="button" aria-expanded={open} onClick={() => setOpen(!open)}>
             <Icon name={open ? 'chevron-down' : 'chevron-right'} />
-            <span class="clipped">{title}</span>
+            {title}
             {count ? <Badge count={count} /> : null}
           </button>
         </h2>

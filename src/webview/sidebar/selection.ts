@@ -2,11 +2,13 @@ import type { Agent } from '../../protocol/agents';
 import { useKept } from '../hooks';
 import { call } from '../host';
 
+export type Modifiers = Partial<Pick<MouseEvent, 'ctrlKey' | 'metaKey' | 'shiftKey'>>;
+
 /** Selects as the editor's lists do: a click takes one, Ctrl or Cmd adds one, and Shift takes a range. */
 export function useSelection(roster: Agent[]) {
   const [ids, setIds] = useKept<string[]>('selection', []);
 
-  function select(id: string, { ctrlKey, metaKey, shiftKey }: MouseEvent): void {
+  function select(id: string, { ctrlKey, metaKey, shiftKey }: Modifiers): void {
     const order = roster.map((agent) => agent.id);
     const anchor = ids.find((each) => order.includes(each));
 

@@ -1,27 +1,34 @@
+import { standingOf } from '../../locale/status';
 import type { Agent, Scope } from '../../protocol/agents';
+import { useNews } from '../announce';
+import { moveBetweenRows } from '../focus';
 import { useAttempt, useKept, useWatch } from '../hooks';
 import { call, t } from '../host';
 import { Composer } from '../parts/composer';
 import { Button, IconButton, LinkButton } from '../parts/controls';
 import { ErrorLine } from '../parts/notice';
+import { statusNews } from '../parts/status';
 import { Archive } from './archive';
 import { Card } from './card';
 import { Needs } from './needs';
 import { Section } from './section';
 import { useSelection } from './selection';
 import { Tasks } from './tasks';
-import './sidebar.css';
 
 export function Sidebar({ folders }: { folders: number }) {
   const [scope, setScope] = useKept<Scope>('scope', 'window');
   const { result: roster, failure } = useWatch('agents.roster', { scope });
   const { selected, select, clear } = useSelection(roster ?? []);
+  // Starting and ending work is no news, and “Needs you” tells of waits, answers and failures.
+  useNews(roster?.filter((agent) => ['stopped', 'interrupted'].includes(standingOf(agent))).map(statusNews));
 
+  const heading = <h1 class="unseen">{document.title}</h1>;
   if (failure)
     return (
-      <div class="inset">
+      <main class="inset">
+        {heading}
         <ErrorLine failure={failure} />
-      </div>
+      </main>
     );
   if (!roster) return null;
 
@@ -33,11 +40,12 @@ export function Sidebar({ folders }: { folders: number }) {
 
   return (
     <main class="sidebar">
+      {heading}
       <Section name="roster" title={t('roster.title')} count={roster.length} actions={scopeSwitch}>
         <div class="scroller">
           {roster.some(({ state }) => state === 'restorable') && <RestoreOffer />}
           {roster.length === 0 && <Welcome />}
-          <ul aria-label={t('roster.title')}>
+          <ul aria-label={t('roster.title')} onKeyDown={moveBetweenRows}>
             {roster.map((agent) => (
               <Card
                 key={agent.id}
@@ -106,8 +114,8 @@ function Dock({ agents, onClear }: { agents: Agent[]; onClear(): void }) {
   return (
     <div class="dock">
       {agents.length > 1 && (
-        <div class="line">
-          <span class="grow clipped">{t('selection.count', { count: agents.length })}</span>
+        <div class="line wrap">
+          <span class="grow">{t('selection.count', { count: agents.length })}</span>
           <LinkButton onClick={closeAll}>{t('selection.close')}</LinkButton>
           <IconButton icon="clear-all" label={t('selection.clear')} onClick={onClear} />
         </div>

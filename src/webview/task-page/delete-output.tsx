@@ -45,7 +45,7 @@ export function DeleteOutputDialog({ task, worker, onCancel, onDeleted }: Props)
         </>
       }
     >
-      <p class="muted two-lines subject" dir="auto">
+      <p class="muted two-lines subject" dir="auto" title={worker.text}>
         {worker.text}
       </p>
       <p>
@@ -82,7 +82,7 @@ function Consequences({ effects, texts }: { effects: Effects; texts: { id: strin
     <>
       {blockers.length > 0 && (
         <Notice icon="warning" warning>
-          {t('worker.holdsRunning', { names: blockers.map(({ id }) => id).join(', ') })}
+          {t('worker.holdsRunning', { names: blockers.map(({ id }) => id) })}
         </Notice>
       )}
       {Object.entries(lists)
@@ -93,9 +93,11 @@ function Consequences({ effects, texts }: { effects: Effects; texts: { id: strin
             <ul class="stack tight">
               {nodes.slice(0, PREVIEWED).map(({ id, why }) => (
                 <li key={id} class="node line top">
-                  <bdi class="node-id clipped">{id}</bdi>
+                  <bdi class="node-id clipped" title={id}>
+                    {id}
+                  </bdi>
                   <span class="grow">
-                    <bdi class="block clipped">{texts.find((node) => node.id === id)?.text}</bdi>
+                    <bdi class="block wraps">{texts.find((node) => node.id === id)?.text}</bdi>
                     {why && <span class="muted small">{t('output.why', { why })}</span>}
                   </span>
                 </li>

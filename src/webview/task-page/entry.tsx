@@ -11,7 +11,7 @@ export function Entry({ name, label, onSend }: Props) {
   const send = () => text.trim() && !attempt.busy && attempt.run(() => onSend(text).then(() => setText('')));
   return (
     <>
-      <TextField label={label} value={text} onInput={setText} onEnter={send} />
+      <TextField showLabel label={label} value={text} onInput={setText} onEnter={send} />
       <ErrorLine failure={attempt.failure} />
     </>
   );

@@ -21,7 +21,7 @@ const ICONS: Record<NodeKind, string> = {
 };
 
 export const NodeIcon = ({ kind, met }: Pick<GraphNode, 'kind' | 'met'>) => (
-  <span class={`node-icon${met ? ' met' : ''}`} title={t('node.kind', { kind })}>
+  <span class={`node-icon${met ? ' met' : ''}`} role="img" title={t('node.kind', { kind })}>
     <Icon name={met ? 'pass-filled' : ICONS[kind]} />
   </span>
 );
@@ -42,7 +42,7 @@ function Mark({ node: { kind, withdrawn } }: { node: GraphNode }) {
 export function NodeLine({ node }: { node: GraphNode }) {
   const { id, text, met, state, inherited, withdrawn } = node;
   return (
-    <div class="node line top">
+    <div class="node line top wrap">
       <NodeIcon {...node} />
       <div class="grow stack tight">
         <p class={withdrawn ? 'wraps withdrawn' : 'wraps'} dir="auto">
@@ -53,7 +53,9 @@ export function NodeLine({ node }: { node: GraphNode }) {
       {inherited && <span class="pill">{t('node.isInherited')}</span>}
       {met !== undefined && <span class="pill">{t('goal.standing', { met: String(met) })}</span>}
       {state && <StatePill state={state} />}
-      <bdi class="node-id clipped">{id}</bdi>
+      <bdi class="node-id clipped" title={id}>
+        {id}
+      </bdi>
     </div>
   );
 }

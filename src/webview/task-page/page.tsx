@@ -1,5 +1,6 @@
 import type { Task } from '../../protocol/tasks';
 import type { PageScreen } from '../../protocol/view';
+import { useNews } from '../announce';
 import { lastPart } from '../format';
 import { useAttempt, useRoute, useWatch } from '../hooks';
 import { call, t } from '../host';
@@ -10,7 +11,7 @@ import { Tabs } from '../parts/tabs';
 import { UsageText } from '../parts/usage';
 import { DeleteTaskButton } from './delete-task';
 import { Picture } from './picture';
-import { TaskStatus } from './status';
+import { TaskStatus, taskNews } from './status';
 import { Summary } from './summary';
 import { Workers } from './workers';
 import './task.css';
@@ -25,25 +26,21 @@ export function TaskPage({ screen }: { screen: PageScreen & { kind: 'task' } }) 
   const [route, go] = useRoute(screen);
   const { result: task, failure } = useWatch('tasks.get', { id: screen.id });
   const { id: current, View } = TABS.find(({ id }) => id === route.tab) ?? TABS[0];
+  useNews(task && [taskNews(task)]);
 
   return (
     <main class="page task">
       {failure && (
-        <div class="empty">
-          <ErrorLine failure={failure} />
+        <div class="empty" role="alert">
+          <h1>{failure.message}</h1>
         </div>
       )}
       {task && (
         <>
           <Header task={task} />
-          <Tabs
-            tabs={TABS.map(({ id, label }) => ({ id, label: t(label) }))}
-            current={current}
-            onChange={(tab) => go({ tab, at: undefined })}
-          />
-          <div class="tab-body" role="tabpanel">
+          <Tabs tabs={TABS} current={current} onChange={(tab) => go({ tab, at: undefined })}>
             <View task={task} at={route.at} go={(tab, at) => go({ tab, at })} />
-          </div>
+          </Tabs>
         </>
       )}
     </main>
@@ -58,11 +55,11 @@ function Header({ task }: { task: Task }) {
   return (
     <header class="page-head stack">
       <div class="line">
-        <h1 class="grow clipped" dir="auto" title={title}>
+        <h1 class="grow two-lines" dir="auto" title={title}>
           {title}
         </h1>
         <IconButton
-          icon="export"
+          icon="desktop-download"
           label={t('task.export')}
           onClick={() => attempt.run(() => call('editor.exportTask', { id }))}
         />
@@ -86,7 +83,7 @@ function Header({ task }: { task: Task }) {
       </p>
       {stall && (
         <Notice icon="warning" warning>
-          {t('task.stall', { stall, ...limits })} {error?.slice(0, 500)}
+          {t('task.stall', { stall, ...limits })} <bdi>{error?.slice(0, 500)}</bdi>
         </Notice>
       )}
       {offersRound && <Notice icon="info">{t('task.offer')}</Notice>}
@@ -105,9 +102,7 @@ function Approvals({ task }: { task: Task }) {
   if (need?.kind !== 'approval') return null;
   return (
     <div class="box stack" key={need.id}>
-      <p>
-        <bdi>{need.agentName}</bdi> {t('need.jobApproval', { tool: need.approval.tool })}
-      </p>
+      <p>{t('need.jobApproval', { agent: need.agentName, tool: need.approval.tool })}</p>
       <ApprovalRequest approval={need.approval} />
     </div>
   );

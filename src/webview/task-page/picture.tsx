@@ -1,8 +1,9 @@
 import { Graph, layout } from '@dagrejs/dagre';
 import { useLayoutEffect, useMemo, useRef } from 'preact/hooks';
 import type { GraphEdge, GraphNode } from '../../protocol/graph';
+import { scrollable } from '../focus';
 import { useWatch } from '../hooks';
-import { t } from '../host';
+import { start, t } from '../host';
 import { LinkButton } from '../parts/controls';
 import { ErrorLine } from '../parts/notice';
 import { NodeIcon, NodeLine, type TabProps } from './node';
@@ -38,10 +39,12 @@ function arrange(nodes: GraphNode[], edges: GraphEdge[]) {
 
   return {
     size: { width: graph.graph().width ?? 0, height: graph.graph().height ?? 0 },
-    boxes: nodes.map((node) => {
-      const { x, y } = graph.node(keyOf(node.id));
-      return { node, left: x - BOX.width / 2, top: y - BOX.height / 2 };
-    }),
+    boxes: nodes
+      .map((node) => {
+        const { x, y } = graph.node(keyOf(node.id));
+        return { node, left: x - BOX.width / 2, top: y - BOX.height / 2 };
+      })
+      .sort((one, other) => one.left - other.left || one.top - other.top),
     lines: edges.map((edge) => {
       const [from, to] = [keyOf(edge.from), keyOf(edge.to)];
       return {
@@ -51,6 +54,27 @@ function arrange(nodes: GraphNode[], edges: GraphEdge[]) {
       };
     }),
   };
+}
+
+const describeEdges = (edges: GraphEdge[], id: string) =>
+  new Intl.ListFormat(start.language).format(
+    edges
+      .filter(({ from, to }) => from === id || to === id)
+      .map(({ from, to, kind }) => t('picture.edge', { from, to, kind })),
+  );
+
+/** An arrow key goes to the nearest box on that side of the screen, whichever way the graph runs. */
+function moveBetweenBoxes(event: KeyboardEvent): void {
+  const [right, down] =
+    { ArrowRight: [1, 0], ArrowLeft: [-1, 0], ArrowDown: [0, 1], ArrowUp: [0, -1] }[event.key] ?? [];
+  if (right === undefined || down === undefined) return;
+  event.preventDefault();
+  const from = event.currentTarget as HTMLElement;
+  const [nearest] = [...document.querySelectorAll<HTMLElement>('.drawn')]
+    .map((box) => ({ box, x: box.offsetLeft - from.offsetLeft, y: box.offsetTop - from.offsetTop }))
+    .filter(({ x, y }) => x * right + y * down > 0)
+    .sort((one, other) => Math.hypot(one.x, one.y) - Math.hypot(other.x, other.y));
+  nearest?.box.focus();
 }
 
 export function Picture({ task, at, go }: TabProps) {
@@ -71,7 +95,7 @@ export function Picture({ task, at, go }: TabProps) {
 
   return (
     <>
-      <div class="column stack picture-head">
+      <div class="column stack picture-head" ref={scrollable}>
         <p class="facts muted">
           <span>
             {t('picture.hint', { partial: String(result?.partial), count: result?.nodes.length ?? 0 })}
@@ -85,7 +109,7 @@ export function Picture({ task, at, go }: TabProps) {
         {chosen && <NodeLine node={chosen} />}
       </div>
       {drawing && (
-        <div class="picture" dir="ltr" ref={canvas}>
+        <div class="picture" ref={canvas}>
           <div class="drawing" style={sizeOf(drawing.size)}>
             <svg {...drawing.size} role="img" aria-label={t('picture.edges')}>
               <marker
@@ -117,12 +141,14 @@ export function Picture({ task, at, go }: TabProps) {
                 class={`drawn ${node.kind}${node.withdrawn ? ' marked' : ''}`}
                 aria-current={node.id === at}
                 title={node.text}
-                style={{ ...sizeOf(BOX), translate: `${left}px ${top}px` }}
+                aria-description={describeEdges(drawing.lines, node.id)}
+                onKeyDown={moveBetweenBoxes}
+                style={{ ...sizeOf(BOX), insetInlineStart: `${left}px`, insetBlockStart: `${top}px` }}
                 onClick={() => go('graph', node.id)}
               >
                 <span class="line muted small">
                   <NodeIcon {...node} />
-                  <span class="grow clipped">{node.id}</span>
+                  <bdi class="grow clipped">{node.id}</bdi>
                   {node.withdrawn ? t('picture.withdrawn') : node.state && t(`workerState.${node.state}`)}
                 </span>
                 <span class={node.withdrawn ? 'two-lines withdrawn' : 'two-lines'} dir="auto">

@@ -9,13 +9,19 @@ const LOOKS = {
   stalled: ['waiting', 'warning'],
 } as const;
 
+export const taskNews = ({ id, title, state }: Task): [string, string] => [
+  id,
+  t('announce.status', { name: title, status: t(`taskState.${state}`) }),
+];
+
 export function TaskStatus({ task: { state, jobs } }: { task: Task }) {
   const [look, icon] = LOOKS[state];
   const planning = state === 'running' && jobs.some(({ role }) => role === 'planner');
+  const label = t(planning ? 'task.planning' : `taskState.${state}`);
   return (
-    <span class={`status ${look}`}>
+    <span class={`status ${look}`} title={label}>
       <Icon name={icon} spin={icon === 'loading'} />
-      {t(planning ? 'task.planning' : `taskState.${state}`)}
+      <span class="status-label">{label}</span>
     </span>
   );
 }

@@ -2,10 +2,11 @@ import { canRerun } from '../../protocol/graph';
 import type { Task, Worker } from '../../protocol/tasks';
 import { useAttempt, usePages, useWatch } from '../hooks';
 import { call, t } from '../host';
+import { Code } from '../parts/code';
 import { Button, LinkButton } from '../parts/controls';
 import { Markdown } from '../parts/markdown';
 import { More } from '../parts/more';
-import { ErrorLine, Notice } from '../parts/notice';
+import { ErrorLine, Notice, Problem } from '../parts/notice';
 import { UsageText } from '../parts/usage';
 import { Entry } from './entry';
 import { NodeLine, NodeRows } from './node';
@@ -28,7 +29,11 @@ export function WorkerDetails({ task, id, onBack, onDelete }: Props) {
           </p>
           <ErrorLine failure={failure} />
           {worker && <NodeLine node={worker} />}
-          {worker?.blockedReason && <Notice icon="circle-slash">{worker.blockedReason}</Notice>}
+          {worker?.blockedReason && (
+            <Notice icon="circle-slash">
+              <bdi>{worker.blockedReason}</bdi>
+            </Notice>
+          )}
           {worker?.recheck && (
             <Notice icon="warning" warning>
               {t('worker.recheckWhy')}
@@ -95,7 +100,11 @@ function JobLinks({ id }: { id: string }) {
       <p class="facts muted">
         <bdi>{job.profile}</bdi>
         <UsageText usage={job.usage} />
-        {job.worktree && <bdi>{job.worktree.branch}</bdi>}
+        {job.worktree && (
+          <bdi class="path" dir="ltr">
+            {job.worktree.branch}
+          </bdi>
+        )}
         {link(t('job.log'), 'editor.showJobLog')}
         {job.worktree && link(t('job.changes'), 'editor.showJobChanges')}
         {job.worktree && job.state === 'review' && link(t('job.complete'), 'jobs.complete')}
@@ -124,8 +133,8 @@ function Trace({ of }: { of: Ref }) {
       <h2>{t('worker.trace')}</h2>
       <ol class="stack tight">
         {trace.items?.map(({ step, text }) => (
-          <li key={step} class="code" dir="auto">
-            {text}
+          <li key={step}>
+            <Code dir="auto">{text}</Code>
           </li>
         ))}
       </ol>
@@ -144,10 +153,12 @@ function SideConversation({ of, writable, answering }: { of: Ref; writable: bool
       {messages.items?.map(({ id, role, text }) =>
         role === 'answer' ? (
           <Markdown key={id} text={text} />
-        ) : (
-          <p key={id} class={role === 'question' ? 'box prompt wraps' : 'error-line wraps'} dir="auto">
-            {role === 'question' ? text : t('side.failed', { reason: text })}
+        ) : role === 'question' ? (
+          <p key={id} class="box prompt wraps" dir="auto">
+            {text}
           </p>
+        ) : (
+          <Problem key={id}>{t('side.failed', { reason: text })}</Problem>
         ),
       )}
       <More of={messages} />

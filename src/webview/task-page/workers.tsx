@@ -14,8 +14,10 @@ export function Workers({ task, at, go }: TabProps) {
   const [deleting, setDeleting] = useState<Worker>();
 
   const row = (worker: Worker) => (
-    <div class="worker line">
-      <bdi class="node-id clipped">{worker.id}</bdi>
+    <div class="worker line wrap">
+      <bdi class="node-id clipped" title={worker.id}>
+        {worker.id}
+      </bdi>
       <button
         type="button"
         class={worker.withdrawn ? 'grow clipped withdrawn' : 'grow clipped'}

@@ -37,14 +37,14 @@ export function Changes({ agent: { id: agentId, worktree }, at, onMove }: TabPro
             {checkpoints.items?.map((checkpoint) => (
               <li key={checkpoint.id}>
                 <div class="line wide-gap">
-                  <span class="grow clipped">
+                  <span class="grow">
                     {checkpoint.kind === 'after' && !checkpoint.turnId
                       ? t('checkpoint.outcome')
-                      : t(`checkpointKind.${checkpoint.kind}`)}{' '}
+                      : t(`checkpointKind.${checkpoint.kind}`)}
                     {checkpoint.turnId && (
-                      <q class="muted" dir="auto">
+                      <span class="block clipped muted" dir="auto" title={checkpoint.prompt ?? undefined}>
                         {checkpoint.prompt || t('turn.typed')}
-                      </q>
+                      </span>
                     )}
                   </span>
                   <time class="muted small" dateTime={checkpoint.createdAt}>

@@ -2,7 +2,8 @@ import { useEffect, useState } from 'preact/hooks';
 import type { InputOf } from '../../protocol/action';
 import type { ViewActions } from '../../protocol/view';
 import type { Change } from '../../protocol/worktrees';
-import { type Answer, call, t } from '../host';
+import { scrollable } from '../focus';
+import { type Answer, call, isolate, t } from '../host';
 import './worktrees.css';
 
 const NAMED = 3;
@@ -10,19 +11,18 @@ const LISTED = 200;
 
 /** A few files by name, for a sentence. */
 export const someOf = (files: string[]) =>
-  [
-    files.slice(0, NAMED).join(', '),
-    files.length > NAMED && t('changes.more', { count: files.length - NAMED }),
-  ]
-    .filter(Boolean)
-    .join(' ');
+  files.length > NAMED
+    ? [...files.slice(0, NAMED), isolate(t('changes.others', { count: files.length - NAMED }))]
+    : files;
 
 export function FileList({ changes, planned }: { changes: Change[]; planned?: boolean }) {
   return (
-    <ul class="file-list">
+    <ul class="file-list" ref={scrollable}>
       {changes.slice(0, LISTED).map(({ path, status }) => (
         <li key={path}>
-          <bdi class="grow path">{path}</bdi>
+          <bdi class="grow path" dir="ltr">
+            {path}
+          </bdi>
           <span class={`small ${status}`}>{t(planned ? `willChange.${status}` : `change.${status}`)}</span>
         </li>
       ))}

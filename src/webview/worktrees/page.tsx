@@ -6,7 +6,7 @@ import { call, openAgent, t } from '../host';
 import { Button, IconButton, LinkButton } from '../parts/controls';
 import { Dialog } from '../parts/dialog';
 import { More } from '../parts/more';
-import { ErrorLine, Notice } from '../parts/notice';
+import { ErrorLine, Outcome } from '../parts/notice';
 import { useAnswer } from './files';
 
 const PAGE = 200;
@@ -65,7 +65,7 @@ export function WorktreesPage() {
       <div class="scroller">
         <div class="column stack loose">
           <header class="stack">
-            <div class="line">
+            <div class="line wrap">
               <h1 class="grow">{t('shelf.title')}</h1>
               <IconButton icon="refresh" label={t('shelf.refresh')} onClick={() => act(async () => {})} />
               <Button
@@ -77,7 +77,7 @@ export function WorktreesPage() {
               </Button>
             </div>
             <p class="muted">{t('shelf.explain')}</p>
-            {cleared !== undefined && <Notice icon="check">{t('shelf.cleared', { count: cleared })}</Notice>}
+            {cleared !== undefined && <Outcome text={t('shelf.cleared', { count: cleared })} />}
             <ErrorLine failure={attempt.failure ?? failure} />
           </header>
           {section('worktree', t('shelf.worktrees'))}
@@ -109,12 +109,16 @@ function Summary({ entry }: { entry: WorktreeEntry }) {
   return (
     <>
       <div class="grow">
-        <p class="clipped" title={path}>
-          <bdi>{branch}</bdi>
+        <p class="path" dir="ltr" title={path}>
+          {branch}
         </p>
         <p class="facts muted small">
           <bdi>{lastPart(project)}</bdi>
-          {agent && <LinkButton onClick={() => openAgent(agent.id, 'changes')}>{agent.name}</LinkButton>}
+          {agent && (
+            <LinkButton onClick={() => openAgent(agent.id, 'changes')}>
+              <bdi>{agent.name}</bdi>
+            </LinkButton>
+          )}
           {agentDeleted && <span>{t('shelf.deletedAgent')}</span>}
           <span>{t('shelf.size', { megabytes: Math.max(bytes / 1e6, 0.1) })}</span>
           {inUse && <span>{t('shelf.inUse')}</span>}

@@ -4,7 +4,7 @@ import { useAttempt } from '../hooks';
 import { call, t } from '../host';
 import { Button, Checkbox, TextArea } from '../parts/controls';
 import { Dialog } from '../parts/dialog';
-import { ErrorLine, Notice } from '../parts/notice';
+import { ErrorLine, Notice, Outcome } from '../parts/notice';
 import { FileList, someOf, useAnswer } from './files';
 
 type Props = {
@@ -70,7 +70,7 @@ export function ReviewPanel({ owner, version, merging, onSettled }: Props) {
           {t('push.open')}
         </Button>
       </div>
-      {outcome && !attempt.failure && <Notice icon="check">{outcome}</Notice>}
+      {outcome && !attempt.failure && <Outcome text={outcome} />}
       <ErrorLine failure={attempt.failure} />
       {changes.length > 0 && (dialog === 'push' || (dialog === 'merge' && conflicts.length === 0)) && (
         <CommitDialog owner={owner} review={review} pushing={dialog === 'push'} onClose={settle} />

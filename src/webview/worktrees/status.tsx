@@ -1,3 +1,5 @@
+import { Code } from '../parts/code';
+import './worktrees.css';
 import type { AgentCommand } from '../../protocol/view';
 import type { WorktreeStatus } from '../../protocol/worktrees';
 import { useAttempt, useWatch } from '../hooks';
@@ -19,8 +21,12 @@ export function WorktreeFacts({ agentId }: { agentId: string }) {
         <p class="facts worktree-facts small">
           <span>
             <span class="muted">{t('changes.files', { count: changes.files })}</span>{' '}
-            <bdi class="lines-added">{t('changes.added', { count: changes.added })}</bdi>{' '}
-            <bdi class="lines-deleted">{t('changes.deleted', { count: changes.deleted })}</bdi>
+            <bdi dir="ltr" class="lines-added">
+              {t('changes.added', { count: changes.added })}
+            </bdi>{' '}
+            <bdi dir="ltr" class="lines-deleted">
+              {t('changes.deleted', { count: changes.deleted })}
+            </bdi>
           </span>
           <LinkButton onClick={run('reviewAgent')}>{t('card.review')}</LinkButton>
           <LinkButton onClick={run('mergeAgent')}>{t('card.merge')}</LinkButton>
@@ -83,7 +89,7 @@ function Setup({
       <Notice icon={waits ? 'warning' : 'tools'} warning={waits}>
         {t(`setup.${state}`)}
       </Notice>
-      {shown && <pre class={state === 'asking' ? 'code whole' : 'code'}>{shown}</pre>}
+      {shown && <Code class={state === 'asking' ? 'whole' : ''}>{shown}</Code>}
       <p class="facts">
         {waits && (
           <LinkButton onClick={() => attempt.run(() => call('worktrees.setUp', { agentId, command }))}>

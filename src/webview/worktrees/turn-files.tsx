@@ -4,7 +4,7 @@ import type { Checkpoint } from '../../protocol/worktrees';
 import { useAttempt, useWatch } from '../hooks';
 import { call, t } from '../host';
 import { LinkButton } from '../parts/controls';
-import { ErrorLine, Notice } from '../parts/notice';
+import { ErrorLine, Notice, Problem } from '../parts/notice';
 import { someOf } from './files';
 import { RestoreDialog, RetractDialog } from './undo-dialogs';
 
@@ -45,7 +45,7 @@ export function TurnFiles({ turn: { id, endedAt, withdrawn, source } }: { turn: 
 }
 
 export function Unsaved({ checkpoint: { error, skipped } }: { checkpoint: Checkpoint }) {
-  if (error) return <p class="error-line small">{t('checkpoint.failed', { reason: error })}</p>;
+  if (error) return <Problem>{t('checkpoint.failed', { reason: error })}</Problem>;
   return skipped.length > 0 ? (
     <p class="muted small path">{t('checkpoint.skipped', { files: someOf(skipped) })}</p>
   ) : null;
