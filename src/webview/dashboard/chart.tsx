@@ -116,7 +116,7 @@ function optionsOf(data: ChartData, xName: string): Omit<UPlot.Options, 'width' 
         },
       ],
     },
-    padding: [8, bars ? 4 : 24, 0, 0],
+    padding: [8, 24, 0, 0],
     scales: bars
       ? {
           x: { time: false, range: [-0.5, data.x.length - 0.5] },

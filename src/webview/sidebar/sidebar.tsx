@@ -114,7 +114,7 @@ function Dock({ agents, onClear }: { agents: Agent[]; onClear(): void }) {
   return (
     <div class="dock">
       {agents.length > 1 && (
-        <div class="line wrap">
+        <div class="line">
           <span class="grow">{t('selection.count', { count: agents.length })}</span>
           <LinkButton onClick={closeAll}>{t('selection.close')}</LinkButton>
           <IconButton icon="clear-all" label={t('selection.clear')} onClick={onClear} />
