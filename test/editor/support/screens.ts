@@ -105,6 +105,7 @@ function screensOf(window, staged, t) {
         'section > .muted',
       ]),
       ['task', openTask(task), '.withdrawn'],
+      ['delete-task', press('taskDelete.button'), 'dialog .bullets'],
       ['workers', tab('nodes.intent'), '.worker'],
       ['worker', click('.worker > button'), 'li > .code'],
       ['delete-output', press('output.delete'), 'dialog .marks'],
