@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { LANGUAGES } from '../../src/locale/languages';
+import { languages } from '../../scripts/lib/catalogues.mjs';
 import { clippedIn, violationsIn } from './support/audit';
 import { startEditor } from './support/editor';
 import { dress, lookAtWelcome, THEMES, walk } from './support/screens';
@@ -27,7 +27,7 @@ describe('every screen', () => {
 
     // A language takes a walk of its own anyway, so the first few each bring a theme along.
     const staged = await stage(editor);
-    for (const [index, language] of [...new Set(['en', 'ar', ...LANGUAGES])].entries()) {
+    for (const [index, language] of [...new Set(['en', 'ar', ...languages])].entries()) {
       const theme = themes[index] ?? themes.at(-1);
       await dress(window, { theme, language });
       await walk(window, staged, language, check(`${language} ${theme}`, index < themes.length));
