@@ -1,6 +1,6 @@
-import { isCancelled } from '../protocol/errors';
 import { describeFailure } from '../locale/translator';
 import type { Reopened, RestoreReport } from '../protocol/agents';
+import { isCancelled } from '../protocol/errors';
 import { getAgent } from '../records/agents';
 import type { Lifecycle, Terminals } from './host';
 import { withAgent } from './lock';

@@ -1,10 +1,8 @@
 import { liveRunOf } from '../records/runs';
-import { isHeld } from '../storage/lock';
 import { endRun } from './close';
 import type { Lifecycle } from './host';
-import { withAgent } from './lock';
+import { isWindowOpen, withAgent } from './lock';
 import { bringBack } from './reopen';
-import { windowLock } from './supervisor';
 
 /**
  * In a browser, a terminal stays with the workspace that opened it, and adding a folder to a window
@@ -16,7 +14,7 @@ export function createStrandedAgents(life: Lifecycle) {
   function has(id: string): boolean {
     const run = liveRunOf(store.read, id);
     if (!run?.pid || run.workspace === host.workspace || host.terminals.has(run.pid)) return false;
-    return !isHeld(store.lockPath(windowLock(run.windowId)));
+    return !isWindowOpen(store, run.windowId);
   }
 
   /** Unlike a close and a reopen, this leaves its worktree alone. */

@@ -1,6 +1,5 @@
-import { sep } from 'node:path';
 import { findProvider } from '../providers';
-import { type AgentRow, getAgent } from '../records/agents';
+import { type AgentRow, getAgent, isBaseOfAgent } from '../records/agents';
 import { withFolderLock } from '../worktrees/locks';
 import { findWorktree } from '../worktrees/records';
 import { removeIfSafe } from '../worktrees/remove';
@@ -22,15 +21,8 @@ async function removeUnneeded({ store, host }: Lifecycle, agent: AgentRow): Prom
   if (worktree.removedAt) return;
   if (agent.sessionSpoken && findProvider(agent.sessionProvider)?.tiesConversationToFolder) return;
 
-  const guest = store.read.get(
-    'SELECT 1 FROM agents WHERE id <> ?1 AND project = ?2 AND instr(baseCwd || ?4, ?3 || ?4) = 1',
-    agent.id,
-    agent.project,
-    worktree.path,
-    sep,
-  );
   const mark = () => store.write((tx) => tx.update('agents', agent.id, { tidying: 'removing' }));
-  const outcome = guest
+  const outcome = isBaseOfAgent(store.read, worktree.path)
     ? 'used by another agent'
     : await withFolderLock(store, worktree.path, () => removeIfSafe(store, worktree, mark));
   host.log.info(`${agent.name}: worktree ${worktree.path}: ${outcome}`);

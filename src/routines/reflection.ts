@@ -58,7 +58,7 @@ export function setPlan(tx: Transaction, agentId: string, cadence: Cadence, now:
 }
 
 /** An agent reflects only at rest, so that it delays nothing and the recorded change is the reflection's own. */
-const READY = `FROM reflection_plans AS plans CROSS JOIN agents ON agents.id = plans.agentId
+const READY = `FROM agents CROSS JOIN reflection_plans AS plans ON agents.id = plans.agentId
   WHERE agents.state = 'active' AND acceptsPrompts AND NOT fenced AND NOT queueHeld
   AND NOT EXISTS (SELECT 1 FROM turns INDEXED BY turns_by_state
     WHERE agentId = agents.id AND state IN ('queued', 'running', 'steering'))
