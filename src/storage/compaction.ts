@@ -1,46 +1,46 @@
-import { once } from 'node:events';
 import { join } from 'node:path';
-import { Worker } from 'node:worker_threads';
-import { renameSynced } from './durable';
+import { MusterError } from '../protocol/errors';
+import { discard, renameSynced } from './durable';
 import { listSegments, removeSegmentsBefore } from './journal';
-import { tryAcquire } from './lock';
-import { type Replica, snapshotPath } from './replica';
+import { tryAcquire, withLock } from './lock';
+import type { Replica } from './replica';
+import { snapshotPath } from './snapshot';
+import { inWorker, type Source } from './worker';
 
-export type SnapshotOrder = {
-  directory: string;
-  version: number;
-  wasmPath: string;
-  last: number;
-  output: string;
-};
+export type UnderLock = <Result>(body: (replica: Replica) => Result | Promise<Result>) => Promise<Result>;
+
+const FILES_WAIT = { ms: 10 * 60_000, onTimeout: () => new MusterError('storage-failed', 'store.busy') };
+
+/** Held to read or replace the files at length, while commits go on. Take it before the store's lock. */
+export const withFilesLock = <Result>(directory: string, body: () => Promise<Result>) =>
+  withLock(join(directory, 'locks', 'files'), FILES_WAIT, body);
 
 /** Folds the journal into a new snapshot, in a worker so that the editor does not stall. */
-export async function compact(
-  { workerPath, ...order }: Omit<SnapshotOrder, 'last' | 'output'> & { workerPath: string },
-  underLock: <Result>(body: (replica: Replica) => Result) => Promise<Result>,
-): Promise<void> {
-  const { directory } = order;
-  const release = tryAcquire(join(directory, 'locks', 'compaction'));
-  if (!release) return;
+export async function compact(source: Source, underLock: UnderLock): Promise<void> {
+  const release = tryAcquire(join(source.directory, 'locks', 'compaction'));
+  if (release) await withFilesLock(source.directory, () => fold(source, underLock)).finally(release);
+}
+
+async function fold(source: Source, underLock: UnderLock): Promise<void> {
+  const { directory } = source;
+  const output = join(directory, 'snapshot.next');
+  const last = await underLock((replica) => {
+    replica.startSegment();
+    return replica.number;
+  });
+  // A recovery from damage may write a later snapshot meanwhile.
+  const overtaken = () => !listSegments(directory).includes(last + 1);
 
   try {
-    const last = await underLock((replica) => {
-      replica.startSegment();
-      return replica.number;
-    });
-
-    const output = join(directory, 'snapshot.next');
-    const workerData: SnapshotOrder = { ...order, last, output };
-    const [code] = await once(new Worker(workerPath, { workerData }), 'exit');
-    if (code !== 0) throw new Error(`the snapshot worker exited with ${code}`);
-
-    await underLock(() => {
-      // A recovery from damage has written a later snapshot meanwhile.
-      if (!listSegments(directory).includes(last + 1)) return;
-      renameSynced(output, snapshotPath(directory));
+    await inWorker(source, 'compact', { last, output });
+    await underLock(async () => {
+      if (overtaken()) return;
+      await renameSynced(output, snapshotPath(directory));
       removeSegmentsBefore(directory, last + 1);
     });
+  } catch (error) {
+    if (!overtaken()) throw error;
   } finally {
-    release();
+    discard(output);
   }
 }

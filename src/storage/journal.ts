@@ -1,16 +1,24 @@
-import { fdatasyncSync, fstatSync, ftruncateSync, readdirSync, readSync, rmSync, writeSync } from 'node:fs';
+import { fdatasyncSync, fstatSync, ftruncateSync, readdirSync, readSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { crc32 } from 'node:zlib';
-import { syncDirectory, withFile } from './durable';
+import { MusterError } from '../protocol/errors';
+import { discard, syncDirectory, withFile } from './durable';
+import { DamagedStore } from './failure';
 import type { Write } from './sqlite';
 
 export type Migration = { version: number; scripts: string[]; backup: string | null };
 
 /** One transaction. On disk it is a line: a checksum, a space and this as JSON. */
-export type Entry = { number: number; writes: Write[]; migration?: Migration };
+export type Entry = { heavy?: true; number: number; writes: Write[]; migration?: Migration };
 
-export class DamagedStore extends Error {}
+/** A line that is not decoded until it is needed, as a heavy one is left to a worker. */
+export type Line = { heavy: boolean; end: number; entry(): Entry };
 
+const MOST_MEGABYTES = 128;
+export const MOST_BYTES = MOST_MEGABYTES * 1024 * 1024;
+export const tooLarge = () => new MusterError('invalid', 'store.tooLarge', { limit: MOST_MEGABYTES });
+
+const HEAVY = '{"heavy":true,';
 const NEWLINE = 0x0a;
 const CHECKSUM_LENGTH = 8;
 
@@ -18,10 +26,12 @@ const CHECKSUM_LENGTH = 8;
 export const segmentPath = (directory: string, first: number) =>
   join(directory, `journal-${String(first).padStart(12, '0')}.log`);
 
+export const isSegment = (name: string) => /^journal-\d{1,15}\.log$/.test(name);
+
 export function listSegments(directory: string): number[] {
   return readdirSync(directory)
-    .flatMap((name) => /^journal-(\d+)\.log$/.exec(name)?.[1] ?? [])
-    .map(Number)
+    .filter(isSegment)
+    .map((name) => Number(name.replace(/\D/g, '')))
     .sort((a, b) => a - b);
 }
 
@@ -32,7 +42,7 @@ export function createSegment(directory: string, first: number): void {
 
 export function removeSegmentsBefore(directory: string, first: number): void {
   for (const segment of listSegments(directory)) {
-    if (segment < first) rmSync(segmentPath(directory, segment));
+    if (segment < first) discard(segmentPath(directory, segment));
   }
 }
 
@@ -40,34 +50,57 @@ const checksum = (json: Uint8Array | string) => crc32(json).toString(16).padStar
 
 function decode(line: Buffer): Entry | undefined {
   const json = line.subarray(CHECKSUM_LENGTH + 1);
-  const intact = json.length > 0 && line.toString('latin1', 0, CHECKSUM_LENGTH + 1) === `${checksum(json)} `;
-  return intact ? JSON.parse(json.toString()) : undefined;
+  if (json.length > MOST_BYTES || line.toString('latin1', 0, CHECKSUM_LENGTH + 1) !== `${checksum(json)} `)
+    return undefined;
+  try {
+    const entry = JSON.parse(json.toString());
+    return Number.isSafeInteger(entry.number) && entry.writes.every(Array.isArray) ? entry : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
-/** Yields each entry after `offset`, with the offset at which it ends. A torn tail is left out. */
-export function* readEntries(path: string, offset: number): Generator<[Entry, number]> {
+/** Yields each line after `offset`. A torn tail is left out. */
+export function* readLines(path: string, offset: number): Generator<Line> {
   const bytes = withFile(path, 'r', (fd) => {
     const length = fstatSync(fd).size - offset;
     if (length < 0) throw new DamagedStore(`${path} is shorter than it was`);
     const buffer = Buffer.allocUnsafe(length);
-    return buffer.subarray(0, readSync(fd, buffer, 0, length, offset));
+    let done = 0;
+    for (let count = 1; count > 0 && done < length; done += count)
+      count = readSync(fd, buffer, done, length - done, offset + done);
+    return buffer.subarray(0, done);
   });
 
   let start = 0;
   for (let end = bytes.indexOf(NEWLINE); end !== -1; end = bytes.indexOf(NEWLINE, start)) {
-    const entry = decode(bytes.subarray(start, end));
-    if (!entry) throw new DamagedStore(`${path} fails its checksum at byte ${offset + start}`);
+    const [line, at] = [bytes.subarray(start, end), offset + start];
     start = end + 1;
-    yield [entry, offset + start];
+    yield {
+      heavy: line.toString('latin1', CHECKSUM_LENGTH + 1, CHECKSUM_LENGTH + 1 + HEAVY.length) === HEAVY,
+      end: offset + start,
+      entry() {
+        const entry = decode(line);
+        if (!entry) throw new DamagedStore(`${path} fails its checksum at byte ${at}`);
+        return entry;
+      },
+    };
   }
 
   // A whole entry with something else for its newline was acknowledged, so it is no torn tail.
   if (decode(bytes.subarray(start, -1))) throw new DamagedStore(`${path} has a damaged last byte`);
 }
 
+/** The number of the last transaction, by counting lines. The caller holds the store's lock. */
+export function lastNumber(directory: string): number {
+  const first = listSegments(directory).at(-1) ?? 1;
+  return first + [...readLines(segmentPath(directory, first), 0)].length - 1;
+}
+
 /** Writes the entry at `offset`, over any torn tail, and returns the new end once it is on disk. */
-export function appendEntry(path: string, offset: number, entry: Entry): number {
-  const json = JSON.stringify(entry);
+export function appendEntry(path: string, offset: number, { heavy, ...entry }: Entry): number {
+  const json = JSON.stringify({ heavy, ...entry });
+  if (Buffer.byteLength(json) > MOST_BYTES) throw tooLarge();
   const line = Buffer.from(`${checksum(json)} ${json}\n`);
 
   return withFile(path, 'r+', (fd) => {

@@ -1,49 +1,94 @@
-import { copyFileSync, existsSync, mkdirSync, statSync } from 'node:fs';
+import { existsSync, mkdirSync, statSync } from 'node:fs';
+import { copyFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { replaceFile } from './durable';
-import { DamagedStore, listSegments, removeSegmentsBefore, segmentPath } from './journal';
-import { Replica, type ReplicaOptions, snapshotPath } from './replica';
+import { discard, renameSynced, syncDirectory, syncFile, writeSynced } from './durable';
+import { DamagedStore } from './failure';
+import { createSegment, listSegments, removeSegmentsBefore, segmentPath } from './journal';
+import { Replica, type ReplicaOptions } from './replica';
+import { snapshotPath } from './snapshot';
 
-export type Damage = { reason: string; keptIn: string };
+/** It is `whole` if an open window still had every transaction, so that nothing is lost. */
+export type Damage = { reason: string; keptIn: string; whole: boolean };
 
-/** Reads the store from its files. If they are damaged, keeps them aside and goes on with what was whole. */
-export function loadReplica(options: ReplicaOptions, onDamage: (damage: Damage) => void): Replica {
+export const storeFiles = (directory: string) =>
+  [snapshotPath(directory), ...listSegments(directory).map((n) => segmentPath(directory, n))].filter(
+    existsSync,
+  );
+
+/**
+ * Reads all that is whole in the files, and says why if that is not all. `known` is what this window had
+ * already: the files cannot rightly hold less. The caller holds the store's lock.
+ */
+export async function salvage(options: ReplicaOptions, known?: Replica) {
   let replica: Replica | undefined;
   try {
-    replica = Replica.fromSnapshot(options);
-    if (listSegments(options.directory).length === 0) replica.startSegment();
-    if (!replica.catchUp(() => {})) throw new DamagedStore(`transaction ${replica.number + 1} is missing`);
-    return replica;
+    replica = await Replica.fromSnapshot(options);
+    if (storeFiles(options.directory).length === 0 && !known) replica.startSegment();
+    // A heavy transaction that is new to this window is left to the caller.
+    const reached = await replica.catchUp({ heavyUpTo: known?.number ?? 0 });
+    if (reached === 'gap' || replica.number < (known?.number ?? 0))
+      throw new DamagedStore(`transaction ${replica.number + 1} is missing`);
+    return { replica };
   } catch (error) {
-    if (!(error instanceof DamagedStore)) {
-      replica?.db.close();
-      throw error;
-    }
-    const keptIn = keepAside(options.directory);
-    const salvaged = restartFrom(replica ?? Replica.empty(options), options.directory);
-    onDamage({ reason: error.message, keptIn });
-    return salvaged;
+    const damaged = error instanceof DamagedStore;
+    if (damaged && replica && replica.number > (known?.number ?? -1))
+      return { replica, reason: error.message };
+    replica?.db.close();
+    if (damaged) return { replica: known ?? Replica.empty(options), reason: error.message };
+    throw error;
   }
 }
 
-function keepAside(directory: string): string {
+/** Keeps a copy of the damaged files, replaces them with what `replica` holds, and returns where the copy is. */
+export async function repair(replica: Replica, directory: string): Promise<string> {
+  const keptIn = await keepAside(directory);
+  // If there is no room to go on, each further try must not leave another copy.
+  await restartFrom(replica, directory, replica.number, () => discard(keptIn));
+  return keptIn;
+}
+
+async function keepAside(directory: string): Promise<string> {
   const aside = join(directory, `damaged-${Date.now()}`);
   mkdirSync(aside, { mode: 0o700 });
-
-  const files = [snapshotPath(directory), ...listSegments(directory).map((n) => segmentPath(directory, n))];
-  for (const file of files.filter(existsSync)) copyFileSync(file, join(aside, basename(file)));
-  return aside;
+  try {
+    for (const file of storeFiles(directory)) {
+      await copyFile(file, join(aside, basename(file)));
+      syncFile(join(aside, basename(file)));
+    }
+    syncDirectory(aside);
+    return aside;
+  } catch (error) {
+    discard(aside);
+    throw error;
+  }
 }
 
-function restartFrom(replica: Replica, directory: string): Replica {
-  // Skip past every number that the lost entries can have used, so that open windows see a gap and reload.
-  for (const first of listSegments(directory)) {
-    replica.number = Math.max(replica.number, first + statSync(segmentPath(directory, first)).size);
-  }
-  replica.number += 1;
+/** Makes the files hold what `replica` does, and nothing else. Other windows then find a gap, and reload. */
+export async function restartFrom(
+  replica: Replica,
+  directory: string,
+  after: number,
+  onUnchanged = () => {},
+): Promise<void> {
+  // Skip past every number that the lost entries can have used.
+  const ends = listSegments(directory).map((first) => first + statSync(segmentPath(directory, first)).size);
+  const covers = Math.max(after, ...ends) + 1;
 
-  replica.startSegment();
-  replaceFile(snapshotPath(directory), replica.export());
-  removeSegmentsBefore(directory, replica.number + 1);
-  return replica;
+  // The segment comes before the snapshot, or a window could write on in a journal that counts no more.
+  const draft = join(directory, 'snapshot.restart');
+  let written = false;
+  try {
+    writeSynced(draft, replica.export(covers));
+    written = true;
+    createSegment(directory, covers + 1);
+    await renameSynced(draft, snapshotPath(directory));
+  } catch (error) {
+    if (!written || existsSync(draft)) {
+      for (const path of [segmentPath(directory, covers + 1), draft]) discard(path);
+      onUnchanged();
+    }
+    throw error;
+  }
+  replica.number = covers;
+  removeSegmentsBefore(directory, covers + 1);
 }

@@ -5,7 +5,8 @@ export type Write = [sql: string, params: Param[]];
 
 let engine: Promise<SqlJsStatic> | undefined;
 
-export async function loadSqlite(wasmPath: string): Promise<(bytes?: Uint8Array) => Sqlite> {
+/** sql.js copies its input with `slice`, which for a Buffer is no copy: the database lives in those very bytes. */
+export async function loadSqlite(wasmPath: string): Promise<(bytes?: Buffer) => Sqlite> {
   engine ??= initSqlJs({ locateFile: () => wasmPath });
   const { Database } = await engine;
   return (bytes) => new Sqlite(new Database(bytes));
@@ -16,7 +17,13 @@ export class Sqlite {
   private readonly statements = new Map<string, Statement>();
 
   constructor(private readonly db: Database) {
-    this.setPragmas();
+    try {
+      this.setPragmas();
+    } catch (error) {
+      // sql.js keeps the bytes until then.
+      db.close();
+      throw error;
+    }
   }
 
   all<Row>(sql: string, params: Param[] = []): Row[] {
@@ -57,9 +64,14 @@ export class Sqlite {
     return Number(this.db.exec(`PRAGMA ${name}`)[0]?.values[0]?.[0]);
   }
 
+  get bytes(): number {
+    return this.pragma('page_count') * this.pragma('page_size');
+  }
+
   /** sql.js reopens the database to export it, which drops statements and pragmas. */
   export(): Uint8Array {
-    const bytes = this.db.export();
+    const { bytes: length } = this;
+    const bytes = this.db.export().subarray(0, length);
     this.statements.clear();
     this.setPragmas();
     return bytes;

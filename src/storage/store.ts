@@ -1,32 +1,36 @@
 import { type FSWatcher, mkdirSync, watch } from 'node:fs';
 import { join } from 'node:path';
-import { asMusterError, MusterError, reasonOf } from '../protocol/errors';
-import { compact } from './compaction';
-import { replaceFile } from './durable';
-import { DamagedStore } from './journal';
-import { withLock } from './lock';
-import { type Damage, loadReplica } from './recovery';
-import type { Replica, ReplicaOptions } from './replica';
-import { DELETED } from './schema/owned';
+import { type MessageKey, MusterError, reasonOf } from '../protocol/errors';
+import { type Backup, Backups } from './backups';
+import { compact, withFilesLock } from './compaction';
+import { DamagedStore, storeFailure } from './failure';
+import { Follower, type FollowerOptions } from './follower';
+import { isSegment } from './journal';
+import { sweepLocks, withLock } from './lock';
+import type { Replica } from './replica';
+import { type Adjust, readBackup, restore } from './restore';
+import { RoutineBackups } from './routine-backups';
 import { loadSqlite, type Write } from './sqlite';
 import { createReader, createTransaction, type Reader, type Transaction, tablesIn } from './transaction';
+import { inWorker } from './worker';
 
-export type StoreOptions = {
-  directory: string;
+export type StoreOptions = Pick<
+  FollowerOptions,
+  'directory' | 'migrations' | 'wasmPath' | 'workerPath' | 'onDamage' | 'onError'
+> & {
+  /** The folder for backups, which other stores may share. */
   backups: string;
-  /** The script at index n takes the schema from version n to n + 1. */
-  migrations: string[];
-  wasmPath: string;
-  workerPath: string;
-  onDamage(damage: Damage): void;
-  /** A failure of work that no caller waits for. */
-  onError(error: unknown): void;
+  /** How many things there are to lose. No routine backup is made without any. */
+  count?(reader: Reader): number;
 };
 
 /** Says whether a commit may have changed the table. */
 export type Changed = (table: string) => boolean;
 
-const LOCK_WAIT = { ms: 5000, onTimeout: () => new MusterError('storage-failed', 'store.locked') };
+const onTimeout = () => new MusterError('storage-failed', 'store.locked');
+const LOCK_WAIT = { ms: 5000, inTurn: true, onTimeout };
+/** Windows that start together load one after another, and one of them may upgrade the store. */
+const OPEN_WAIT = { ms: 60_000, inTurn: true, onTimeout: () => new MusterError('storage-failed', 'store.lockedAtStart') };
 const COMPACT_AT_BYTES = 2 * 1024 * 1024;
 
 /** The database that all windows share: a snapshot and a journal on disk, and a replica in memory. */
@@ -38,40 +42,58 @@ export class Store {
       for (const table of this.tracked ? tablesIn(sql) : []) this.tracked?.add(table);
     },
   );
+  readonly backups: Backups;
 
-  private replica!: Replica;
+  private readonly follower: Follower;
+  private readonly routine: RoutineBackups;
   private watcher?: FSWatcher;
   private tracked?: Set<string>;
   private changed: Set<string> | 'all' = new Set();
   private queue: Promise<unknown> = Promise.resolve();
   private refreshing?: Promise<void>;
   private compacting?: Promise<void>;
+  private sweeping?: Promise<void>;
   private closed = false;
   private readonly listeners = new Set<(changed: Changed) => void>();
 
-  private constructor(private readonly options: StoreOptions & ReplicaOptions) {}
+  private constructor(private readonly options: StoreOptions & FollowerOptions) {
+    this.backups = new Backups(options);
+    this.follower = new Follower(options, this.backups, {
+      onEntry: ({ writes }) => this.noteChanges(writes),
+      onReload: () => {
+        this.changed = 'all';
+        // A watch dies with its folder, which may have been erased and made again.
+        if (this.watcher) this.watch();
+      },
+    });
+    this.routine = new RoutineBackups(this.backups, {
+      count: () => options.count?.(this.read) ?? 0,
+      underLock: (body) => this.underLock(body),
+      run: (body) =>
+        this.maintain('store.backupFailed', () => withFilesLock(options.directory, body)).catch(
+          options.onError,
+        ),
+    });
+  }
 
   static async open(options: StoreOptions): Promise<Store> {
+    let store: Store | undefined;
     try {
       mkdirSync(options.directory, { recursive: true, mode: 0o700 });
       const open = await loadSqlite(options.wasmPath);
-      const store = new Store({ ...options, open, version: options.migrations.length });
-
-      await withLock(store.lockPath('store'), LOCK_WAIT, () => {
-        store.load();
-        store.watcher = watch(options.directory, () => store.refresh().catch(options.onError));
-        store.watcher.on('error', options.onError);
-      });
+      store = new Store({ ...options, open, version: options.migrations.length });
+      await store.start();
       return store;
     } catch (error) {
-      throw asMusterError(error, 'storage-failed', 'store.failed');
+      await store?.close();
+      throw storeFailure(error, options.directory);
     }
   }
 
   /** Runs `body` as one transaction on the latest state, and resolves once it is on disk. */
   async write<Result>(body: (tx: Transaction) => Result): Promise<Result> {
+    let written: Write[] = [];
     const result = await this.underLock((replica) => {
-      let written: Write[] = [];
       const value = replica.commit((writes) => {
         written = writes;
         const value = body(createTransaction(replica.db, writes));
@@ -81,10 +103,12 @@ export class Store {
       this.noteChanges(written);
       return value;
     });
+    if (this.closed || written.length === 0) return result;
 
-    if (!this.closed && this.replica.journalBytes > COMPACT_AT_BYTES) {
+    const { position, wroteHeavy } = this.follower.replica;
+    if (!this.compacting && (position.offset > COMPACT_AT_BYTES || wroteHeavy))
       this.compact().catch(this.options.onError);
-    }
+    this.routine.noteCommit();
     return result;
   }
 
@@ -97,13 +121,48 @@ export class Store {
   }
 
   compact(): Promise<void> {
-    const { directory, version, wasmPath, workerPath } = this.options;
-    this.compacting ??= compact({ directory, version, wasmPath, workerPath }, (body) =>
-      this.underLock(body),
+    this.compacting ??= this.maintain('store.compactionFailed', () =>
+      compact(this.options, (body) => this.underLock(body)),
     ).finally(() => {
       this.compacting = undefined;
+      this.sweep();
     });
     return this.compacting;
+  }
+
+  /** Checks the files from end to end, in a worker. Returns what was wrong with them, after mending it if it can. */
+  verify(): Promise<string | undefined> {
+    return withFilesLock(this.options.directory, async () => {
+      try {
+        await inWorker(this.options, 'verify', await this.underLock(({ number }) => number));
+        return undefined;
+      } catch (error) {
+        if (error instanceof DamagedStore) await this.underLock(() => this.follower.mend(error.message));
+        return reasonOf(error);
+      }
+    });
+  }
+
+  /** Fails if the backup cannot be restored. */
+  async checkBackup(backup: Backup): Promise<void> {
+    (await readBackup(this.options, backup)).db.close();
+  }
+
+  /** Makes the backup the store, in every window. Returns a new backup of what it replaced. */
+  restore(backup: Backup, adjust: Adjust): Promise<Backup> {
+    return withFilesLock(this.options.directory, () =>
+      this.underLock(async (current) => {
+        const count = this.options.count?.(this.read) ?? 0;
+        const replaced = await restore(this.options, this.backups, { backup, current, count, adjust });
+        await this.follower.catchUp();
+        return replaced;
+      }),
+    );
+  }
+
+  /** The size of the database. */
+  get bytes(): number {
+    return this.openReplica().db.bytes;
   }
 
   /** Calls `listener` after commits, from this window or any other. */
@@ -151,26 +210,69 @@ export class Store {
   }
 
   async close(): Promise<void> {
+    if (this.closed) return;
     this.watcher?.close();
+    this.watcher = undefined;
     this.listeners.clear();
+    await this.queue;
+    await this.routine.finish();
     await this.compacting?.catch(() => {});
+    await this.sweeping;
     await this.queue;
     this.closed = true;
-    this.replica.db.close();
+    this.follower.close();
+  }
+
+  private async start(): Promise<void> {
+    await this.underLock(async () => {
+      await this.follower.upgrade(this.options.count);
+      this.watch();
+    }, OPEN_WAIT);
+    this.sweep();
+  }
+
+  /** Only the journal matters. On Windows the folder of locks reports changes too, and each refresh takes one. */
+  private watch(): void {
+    this.watcher?.close();
+    this.watcher = watch(this.options.directory, (_, name) => {
+      if (name === null || isSegment(name)) this.refresh().catch(this.options.onError);
+    }).on('error', this.options.onError);
+  }
+
+  private sweep(): void {
+    // A file that stays does no harm.
+    this.sweeping = sweepLocks(this.lockPath('')).catch(() => {});
+  }
+
+  /** Work on the files may be the first to meet damage that this window's memory does not have. */
+  private async maintain(failure: MessageKey, work: () => Promise<void>): Promise<void> {
+    try {
+      await work();
+    } catch (error) {
+      if (error instanceof DamagedStore) return this.underLock(() => this.follower.mend(error.message));
+      if (error instanceof MusterError) throw error;
+      throw new MusterError('storage-failed', failure, { reason: reasonOf(error) });
+    }
   }
 
   /** Callers in this window go in the order in which they asked. */
-  private underLock<Result>(body: (replica: Replica) => Result): Promise<Result> {
+  private underLock<Result>(
+    body: (replica: Replica) => Result | Promise<Result>,
+    wait = LOCK_WAIT,
+  ): Promise<Result> {
     const done = this.queue.then(async () => {
       try {
-        this.openReplica();
-        return await withLock(this.lockPath('store'), LOCK_WAIT, () => {
-          this.catchUp();
-          return body(this.replica);
-        });
+        for (;;) {
+          this.requireOpen();
+          const outcome = await withLock(this.lockPath('store'), wait, async () => {
+            const leapTo = await this.follower.catchUp();
+            return leapTo === undefined ? { result: await body(this.follower.replica) } : { leapTo };
+          });
+          if (outcome.leapTo === undefined) return outcome.result;
+          await this.follower.leap(outcome.leapTo);
+        }
       } catch (error) {
-        if (reasonOf(error) === DELETED) throw new MusterError('deleted', 'agent.deleted');
-        throw asMusterError(error, 'storage-failed', 'store.failed');
+        throw storeFailure(error, this.options.directory);
       } finally {
         this.announce();
       }
@@ -179,42 +281,13 @@ export class Store {
     return done;
   }
 
-  private openReplica(): Replica {
+  private requireOpen(): void {
     if (this.closed) throw new MusterError('storage-failed', 'store.closed');
-    return this.replica;
   }
 
-  private catchUp(): void {
-    try {
-      if (this.openReplica().catchUp((entry) => this.noteChanges(entry.writes))) return;
-    } catch (error) {
-      if (!(error instanceof DamagedStore)) throw error;
-    }
-    const stale = this.replica;
-    this.load();
-    stale.db.close();
-    this.changed = 'all';
-  }
-
-  private load(): void {
-    const replica = loadReplica(this.options, this.options.onDamage);
-    const { version, migrations, backups } = this.options;
-    const from = replica.version;
-
-    if (from < version) {
-      const backup = from === 0 ? null : join(backups, `store-v${from}-${Date.now()}.sqlite`);
-      try {
-        if (backup) {
-          mkdirSync(backups, { recursive: true, mode: 0o700 });
-          replaceFile(backup, replica.export());
-        }
-        replica.migrate({ version, scripts: migrations.slice(from), backup });
-      } catch (error) {
-        replica.db.close();
-        throw new MusterError('storage-failed', 'store.migrationFailed', { reason: reasonOf(error) });
-      }
-    }
-    this.replica = replica;
+  private openReplica(): Replica {
+    this.requireOpen();
+    return this.follower.replica;
   }
 
   private noteChanges(writes: Write[]): void {

@@ -1,3 +1,5 @@
+import { MusterError } from '../protocol/errors';
+import { MOST_BYTES, tooLarge } from './journal';
 import type { Param, Sqlite, Write } from './sqlite';
 
 export type Fields = Record<string, Param | undefined>;
@@ -25,9 +27,24 @@ export function createReader(db: () => Sqlite, onQuery?: (sql: string) => void):
 }
 
 export function createTransaction(db: Sqlite, writes: Write[]): Transaction {
+  let size = 0;
+
   function run(sql: string, ...params: Param[]): number {
+    let added = sql.length;
+    for (const param of params) {
+      if (typeof param === 'string') added += param.length;
+      // JSON would turn it into null, and other windows would hold another value than this one.
+      else if (typeof param === 'number' && Math.abs(param) === Number.POSITIVE_INFINITY)
+        throw new MusterError('invalid', 'store.infinite');
+    }
+    // The journal counts exactly. This spares the work of a transaction that is sure to be refused.
+    if (size + added > MOST_BYTES) throw tooLarge();
+
     const changed = db.run(sql, params);
-    if (changed > 0) writes.push([sql, params]);
+    if (changed > 0) {
+      writes.push([sql, params]);
+      size += added;
+    }
     return changed;
   }
 

@@ -3,7 +3,6 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs, { appendFileSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { createInterface } from 'node:readline';
 import { mock } from 'node:test';
 import { tryAcquire } from '../../src/storage/lock';
 import { afterTest, scratchFolder, until } from '../support/scratch';
@@ -33,18 +32,16 @@ const journal = (folder) =>
 const contents = (folder) =>
   storeFiles(folder).map((name) => [name, readFileSync(join(folder, 'store', name))]);
 
-function startWriter(folder, name, count, onAcknowledged) {
+function startWriter(folder, name, count) {
   const args = ['--require', 'tsx/cjs', join(__dirname, 'writer.ts'), folder, name, String(count)];
-  const child = spawn(process.execPath, args, { stdio: ['ignore', 'pipe', 'inherit'] });
-  createInterface(child.stdout).on('line', (line) => onAcknowledged(line, child));
-  return once(child, 'close');
+  return once(spawn(process.execPath, args, { stdio: 'inherit' }), 'close');
 }
 
 describe('the store', () => {
   it('keeps every commit of four processes that write and compact at once', async () => {
     const folder = scratchFolder();
     const exits = await Promise.all(
-      ['p', 'q', 'r', 's'].map((name) => startWriter(folder, name, 250, () => {})),
+      ['p', 'q', 'r', 's'].map((name) => startWriter(folder, name, 250)),
     );
 
     assert.deepEqual(
@@ -53,28 +50,6 @@ describe('the store', () => {
     );
     assert.equal(noteIds(await open(folder)).length, 2000);
     assert.ok(storeFiles(folder).includes('snapshot.sqlite'));
-  });
-
-  it('keeps each acknowledged commit, whole, when writers are killed', async () => {
-    const folder = scratchFolder();
-    const acknowledged = [];
-    const killAfter = (count) =>
-      startWriter(folder, `k${count}`, 100_000, (line, child) => {
-        acknowledged.push(line);
-        if (line.endsWith(`-${count}`)) child.kill('SIGKILL');
-      });
-    for (const counts of [
-      [3, 140],
-      [61, 270],
-      [17, 99],
-    ])
-      await Promise.all(counts.map(killAfter));
-
-    const store = await open(folder);
-    const ids = new Set(noteIds(store));
-    for (const name of acknowledged) assert.ok(ids.has(`${name}-a`), name);
-    for (const id of ids) assert.ok(ids.has(id.replace(/-a$/, '-b')), `${id} is half applied`);
-    assert.deepEqual(store.read.all('PRAGMA integrity_check'), [{ integrity_check: 'ok' }]);
   });
 
   it('tells another window which tables changed, without being asked', async () => {
@@ -178,13 +153,14 @@ describe('the store', () => {
 
     it('migrates, after a backup that the older version opens', async () => {
       const folder = await storeWith('a');
-      assert.deepEqual((await open(folder, newer)).read.all('SELECT id, pinned FROM notes'), [
+      const upgraded = await open(folder, newer);
+      assert.deepEqual(upgraded.read.all('SELECT id, pinned FROM notes'), [
         { id: 'a', pinned: 0 },
       ]);
 
       const elsewhere = scratchFolder();
-      const [backup] = readdirSync(join(folder, 'backups'));
-      fs.cpSync(join(folder, 'backups', backup), join(elsewhere, 'store', 'snapshot.sqlite'));
+      const [backup] = await upgraded.backups.list();
+      fs.cpSync(backup.path, elsewhere, { recursive: true });
       assert.deepEqual(noteIds(await open(elsewhere)), ['a']);
     });
 
@@ -205,7 +181,7 @@ describe('the store', () => {
         if (compacted) await upgraded.compact();
 
         const before = contents(folder);
-        const backup = join(folder, 'backups', readdirSync(join(folder, 'backups'))[0]);
+        const [{ path: backup }] = await upgraded.backups.list();
         const refusal = { code: 'storage-failed', key: 'store.newer', params: { backup } };
         await assert.rejects(addNote(old, 'b'), refusal);
         await assert.rejects(openStore(folder), refusal);

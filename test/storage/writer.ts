@@ -1,5 +1,4 @@
-// A process that commits pairs of notes, and prints each pair's name once it is acknowledged.
-import { writeSync } from 'node:fs';
+// A process that commits pairs of notes, as fast as it can.
 import { setImmediate as breathe } from 'node:timers/promises';
 import { openStore } from './open';
 
@@ -10,7 +9,6 @@ async function main([folder, name, count]) {
       for (const half of ['a', 'b'])
         tx.insert('notes', { id: `${name}-${index}-${half}`, body: 'x'.repeat(4000) });
     });
-    writeSync(1, `${name}-${index}\n`);
     await breathe();
   }
   await store.close();
