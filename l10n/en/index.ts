@@ -11,6 +11,7 @@ import problems from './problems.json';
 import reasons from './reasons.json';
 import routines from './routines.json';
 import sidebar from './sidebar.json';
+import storage from './storage.json';
 import taskDeletion from './task-deletion.json';
 import tasks from './tasks.json';
 import team from './team.json';
@@ -28,6 +29,7 @@ export const english = {
   ...problems,
   ...reasons,
   ...sidebar,
+  ...storage,
   ...tasks,
   ...taskDeletion,
   ...team,

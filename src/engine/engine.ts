@@ -29,6 +29,7 @@ import { createObservers } from '../work/observers';
 import { createTypist } from '../work/typist';
 import { useGitRunner } from '../worktrees/git-delegate';
 import { projectOf } from '../worktrees/repository';
+import { countAgentsAndTasks, createBackups } from './backups';
 import { type Duty, joinWindows, runDuties } from './duties';
 import { createGateway } from './gateway';
 import { watchQuery } from './watch';
@@ -63,6 +64,7 @@ export async function createEngine({ storage, folders, t, onDamage, ...options }
   const store = await Store.open({
     directory: join(storage, 'store'),
     backups: join(host.home(), 'backups'),
+    count: countAgentsAndTasks,
     wasmPath: join(host.assets, 'sql-wasm.wasm'),
     workerPath: join(host.assets, 'snapshot-worker.js'),
     ...{ migrations, onDamage, onError },
@@ -81,6 +83,7 @@ export async function createEngine({ storage, folders, t, onDamage, ...options }
   const supervisor = createSupervisor(life, options.terminalsReturnMs);
   const routines = createRoutines(store, t, onError, options.clock);
   const dashboards = createDashboards(life, join(storage, 'datasets'));
+  const backups = createBackups(life);
 
   const handlers: Handlers<Actions> = {
     ...agentHandlers(life, { projects: () => projects, checkProcesses: supervisor.check }),
@@ -103,6 +106,7 @@ export async function createEngine({ storage, folders, t, onDamage, ...options }
     createTaskDuty(life),
     ...routines.duties,
     dashboards.duty,
+    backups.duty,
     {
       beat: () => gateway.elect().then(() => observe(gateway.serving)),
       sync: () => observe(gateway.serving),
@@ -118,6 +122,7 @@ export async function createEngine({ storage, folders, t, onDamage, ...options }
 
   return {
     call: callAs(),
+    backups: backups.api,
     watch: watchQuery(store, (name, input) => dispatch(actions, handlers, name, input)),
     onChange: (listener: () => void) => store.onChange(() => listener()),
 

@@ -13,6 +13,7 @@ import { loadLanguage, offerReloadForLanguage } from './language';
 import { registerLinks } from './links';
 import { registerPages } from './pages';
 import { showingProgress } from './progress';
+import { describeDamage, offerBackup, registerBackups, showDamage } from './restore-backup';
 import { registerReviewComments } from './review-comments';
 import { setupCommands } from './setup-commands';
 import { createSetupPage } from './setup-page';
@@ -38,9 +39,9 @@ export function activate(context: vscode.ExtensionContext): MusterApi {
     folders: workspaceFolders(),
     t,
     onDamage(damage) {
-      channel.error(t.english('store.damaged', damage));
-      const reason = t('reason.seeLog');
-      void vscode.window.showErrorMessage(t('store.damaged', { ...damage, reason }));
+      channel.error(describeDamage(t.english, damage));
+      showDamage(t, damage);
+      window.then(offerBackup).catch(log.error);
     },
   });
   const window = starting.then(
@@ -72,6 +73,7 @@ export function activate(context: vscode.ExtensionContext): MusterApi {
     awaitCli(),
     followFolders(),
     registerJobLogs(starting, t),
+    registerBackups(window, t),
     registerCommitDocuments(),
     registerReviewComments(context.workspaceState, t),
     offerReloadForLanguage(t),
@@ -92,6 +94,7 @@ export function activate(context: vscode.ExtensionContext): MusterApi {
       context.subscriptions.push(folders, followRecords(ready.engine, log.error), {
         dispose: () => following.dispose(),
       });
+      return offerBackup(ready);
     })
     .catch(log.error);
 
