@@ -30,7 +30,11 @@ export type Changed = (table: string) => boolean;
 const onTimeout = () => new MusterError('storage-failed', 'store.locked');
 const LOCK_WAIT = { ms: 5000, inTurn: true, onTimeout };
 /** Windows that start together load one after another, and one of them may upgrade the store. */
-const OPEN_WAIT = { ms: 60_000, inTurn: true, onTimeout: () => new MusterError('storage-failed', 'store.lockedAtStart') };
+const OPEN_WAIT = {
+  ms: 60_000,
+  inTurn: true,
+  onTimeout: () => new MusterError('storage-failed', 'store.lockedAtStart'),
+};
 const COMPACT_AT_BYTES = 2 * 1024 * 1024;
 
 /** The database that all windows share: a snapshot and a journal on disk, and a replica in memory. */

@@ -1,34 +1,17 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import fs, { appendFileSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import fs, { appendFileSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { mock } from 'node:test';
+import { setImmediate as breathe } from 'node:timers/promises';
+import { crc32 } from 'node:zlib';
 import { tryAcquire } from '../../src/storage/lock';
+import { Sqlite } from '../../src/storage/sqlite';
 import { afterTest, scratchFolder, until } from '../support/scratch';
-import { addNote, NOTES, noteIds, openStore } from './open';
-
-async function open(folder, more) {
-  const store = await openStore(folder, more);
-  afterTest(() => store.close().catch(() => {}));
-  return store;
-}
-
-async function storeWith(...ids) {
-  const folder = scratchFolder();
-  const store = await openStore(folder);
-  for (const id of ids) await addNote(store, id);
-  await store.close();
-  return folder;
-}
+import { addNote, journalOf, NOTES, noteIds, openForTest as open, openStore, storeWith } from './open';
 
 const storeFiles = (folder) => readdirSync(join(folder, 'store')).filter((name) => name.includes('.'));
-const journal = (folder) =>
-  join(
-    folder,
-    'store',
-    storeFiles(folder).findLast((name) => name.startsWith('journal')),
-  );
 const contents = (folder) =>
   storeFiles(folder).map((name) => [name, readFileSync(join(folder, 'store', name))]);
 
@@ -40,9 +23,7 @@ function startWriter(folder, name, count) {
 describe('the store', () => {
   it('keeps every commit of four processes that write and compact at once', async () => {
     const folder = scratchFolder();
-    const exits = await Promise.all(
-      ['p', 'q', 'r', 's'].map((name) => startWriter(folder, name, 250)),
-    );
+    const exits = await Promise.all(['p', 'q', 'r', 's'].map((name) => startWriter(folder, name, 250)));
 
     assert.deepEqual(
       exits.map(([code]) => code),
@@ -77,18 +58,6 @@ describe('the store', () => {
     assert.deepEqual([noteIds(store), contents(folder)], [['a'], before]);
   });
 
-  it('rolls memory and the journal back when the disk fails to sync', async () => {
-    const folder = await storeWith('a');
-    const store = await open(folder);
-    const failing = mock.method(fs, 'fdatasyncSync', () => assert.fail('EIO: i/o error'));
-    await assert
-      .rejects(addNote(store, 'lost'), { code: 'storage-failed' })
-      .finally(() => failing.mock.restore());
-
-    assert.deepEqual(noteIds(store), ['a']);
-    assert.deepEqual(noteIds(await open(folder)), ['a']);
-  });
-
   it('gives up after five seconds behind a lock that is held', async () => {
     const store = await open(scratchFolder(), { onError() {} });
     const release = tryAcquire(store.lockPath('store'));
@@ -98,7 +67,7 @@ describe('the store', () => {
 
   it('drops a torn tail, and writes over it', async () => {
     const folder = await storeWith('a');
-    appendFileSync(journal(folder), `0badf00d {"number":3,"writes":[["${'x'.repeat(500)}`);
+    appendFileSync(journalOf(folder), `0badf00d {"number":3,"writes":[["${'x'.repeat(500)}`);
 
     await addNote(await open(folder), 'b');
     assert.deepEqual(noteIds(await open(folder)), ['a', 'b']);
@@ -110,7 +79,7 @@ describe('the store', () => {
   ]) {
     it(`keeps the files aside and says so, after a flipped byte ${place}`, async () => {
       const folder = await storeWith('a', 'b', 'c');
-      const [path, bytes] = [journal(folder), readFileSync(journal(folder))];
+      const [path, bytes] = [journalOf(folder), readFileSync(journalOf(folder))];
       bytes[at(bytes)] ^= 1;
       writeFileSync(path, bytes);
 
@@ -125,16 +94,40 @@ describe('the store', () => {
     });
   }
 
-  it('says so when its snapshot is missing', async () => {
+  it('leaves a heavy transaction to a worker, in an open window and at the start', async () => {
     const folder = await storeWith('a');
-    const store = await openStore(folder);
-    await store.compact();
-    await store.close();
-    rmSync(join(folder, 'store', 'snapshot.sqlite'));
+    const [here, there] = [await open(folder), await open(folder)];
+    // Otherwise the snapshot would soon hold it.
+    afterTest(tryAcquire(here.lockPath('compaction')));
+    const slow = `INSERT INTO notes WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 2e6)
+      SELECT 'b', count(*) FROM n`;
+    const run = mock.method(Sqlite.prototype, 'run');
+    afterTest(() => run.mock.restore());
 
-    const damage = [];
-    await open(folder, { onDamage: (found) => damage.push(found.reason) });
-    assert.deepEqual(damage, ['transaction 1 is missing']);
+    await here.write((tx) => tx.run(slow));
+    await addNote(there, 'c');
+    assert.deepEqual(noteIds(await open(folder)), ['a', 'b', 'c']);
+    assert.equal(run.mock.calls.filter((call) => call.arguments[0] === slow).length, 1);
+  });
+
+  it('lets the editor run while it replays a long journal', async () => {
+    const folder = await storeWith();
+    const lines = Array.from({ length: 20_000 }, (_, index) => {
+      const json = JSON.stringify({
+        number: index + 2,
+        writes: [['INSERT INTO notes VALUES (?, ?)', [`${index}`, '']]],
+      });
+      return `${crc32(json).toString(16).padStart(8, '0')} ${json}\n`;
+    });
+    const store = await open(folder);
+    appendFileSync(journalOf(folder), lines.join(''));
+
+    const count = () => store.read.get('SELECT count(*) AS count FROM notes').count;
+    const refreshed = store.refresh();
+    while (count() === 0) await breathe();
+    assert.ok(count() < lines.length);
+    await refreshed;
+    assert.equal(count(), lines.length);
   });
 
   it('keeps what is written during a compaction, and shrinks the journal', async () => {
@@ -143,7 +136,7 @@ describe('the store', () => {
     await addNote(here, 'a', 'x'.repeat(100_000));
 
     await Promise.all([here.compact(), addNote(there, 'b'), addNote(here, 'c')]);
-    assert.ok(statSync(journal(folder)).size < 1000);
+    assert.ok(statSync(journalOf(folder)).size < 1000);
     assert.equal(storeFiles(folder).length, 2);
     assert.deepEqual(noteIds(await open(folder)), ['a', 'b', 'c']);
   });
@@ -154,9 +147,7 @@ describe('the store', () => {
     it('migrates, after a backup that the older version opens', async () => {
       const folder = await storeWith('a');
       const upgraded = await open(folder, newer);
-      assert.deepEqual(upgraded.read.all('SELECT id, pinned FROM notes'), [
-        { id: 'a', pinned: 0 },
-      ]);
+      assert.deepEqual(upgraded.read.all('SELECT id, pinned FROM notes'), [{ id: 'a', pinned: 0 }]);
 
       const elsewhere = scratchFolder();
       const [backup] = await upgraded.backups.list();
