@@ -57,6 +57,7 @@ export class Store {
   private refreshing?: Promise<void>;
   private compacting?: Promise<void>;
   private sweeping?: Promise<void>;
+  private closing = false;
   private closed = false;
   private readonly listeners = new Set<(changed: Changed) => void>();
 
@@ -107,7 +108,7 @@ export class Store {
       this.noteChanges(written);
       return value;
     });
-    if (this.closed || written.length === 0) return result;
+    if (this.closing || written.length === 0) return result;
 
     const { position, wroteHeavy } = this.follower.replica;
     if (!this.compacting && (position.offset > COMPACT_AT_BYTES || wroteHeavy))
@@ -214,7 +215,8 @@ export class Store {
   }
 
   async close(): Promise<void> {
-    if (this.closed) return;
+    if (this.closing) return;
+    this.closing = true;
     this.watcher?.close();
     this.watcher = undefined;
     this.listeners.clear();
