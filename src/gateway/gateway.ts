@@ -19,7 +19,7 @@ export const gatewayUrl = (port: number) => `http://127.0.0.1:${port}`;
 
 /** The local endpoint. The window that holds its lock serves it; when that one goes, another binds the port. */
 export class Gateway {
-  private held?: { server: Server; release: Release };
+  private held?: { server: Server; release: Release; port: number };
   private electing?: Promise<void>;
   private closed = false;
 
@@ -60,7 +60,17 @@ export class Gateway {
     this.held = undefined;
   }
 
+  private record(port: number): Promise<void> {
+    return this.store.write((tx) => {
+      tx.run("INSERT OR REPLACE INTO gateway VALUES ('gateway', ?)", port);
+      this.onPortChange(tx, port);
+    });
+  }
+
   private async takeOver(): Promise<void> {
+    // A store that went back, after damage, may have lost the port that this window serves.
+    if (this.held && recordedPort(this.store.read) !== this.held.port) return this.record(this.held.port);
+
     const release = this.held || this.closed ? undefined : tryAcquire(this.store.lockPath('gateway'));
     if (!release) return;
 
@@ -69,13 +79,8 @@ export class Gateway {
       await this.store.refresh();
       const recorded = recordedPort(this.store.read);
       const port = await bind(server, recorded);
-      if (port !== recorded) {
-        await this.store.write((tx) => {
-          tx.run("INSERT OR REPLACE INTO gateway VALUES ('gateway', ?)", port);
-          this.onPortChange(tx, port);
-        });
-      }
-      this.held = { server, release };
+      if (port !== recorded) await this.record(port);
+      this.held = { server, release, port };
     } catch (error) {
       server.close();
       release();
