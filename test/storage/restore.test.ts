@@ -1,11 +1,10 @@
 import assert from 'node:assert/strict';
-import { existsSync, readdirSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { identify } from '../../src/processes/table';
 import { until, write } from '../support/scratch';
 import { toySaw } from '../support/toy';
 import { createWorld } from '../support/world';
-import { flip, journalOf } from './open';
 
 /** Reloads the window, which makes a backup. */
 async function backUp(world, before, whileAway) {
@@ -100,14 +99,29 @@ describe('restoring a backup', () => {
     write(world.folder, { open: '' });
     await window.jobIn(waiting, 'review');
 
-    const spoil = () => flip(journalOf(backup.path), () => 20);
-    spoil();
+    const [files, away] = [join(backup.path, 'store'), join(backup.path, 'away')];
+    renameSync(files, away);
     await assert.rejects(window.engine.backups.restore(backup), { key: 'backup.damaged' });
     assert.equal((await window.get(ada)).pid, ada.pid);
-    spoil();
+    renameSync(away, files);
 
     await window.engine.backups.restore(backup);
     await window.jobIn(running, 'review');
     assert.equal((await window.call('jobs.get', { id: waiting.id })).state, 'uncertain');
+  });
+});
+
+describe('after damage', () => {
+  it('the window that serves agents can start one, though the store has lost its port', async () => {
+    const world = createWorld();
+    const window = await world.openWindow({ onDamage() {} });
+    await window.close(await window.start());
+    await window.engine.backups.health();
+    write(world.storage, { 'store/snapshot.sqlite': 'no database' });
+
+    const damage = [];
+    await world.openWindow({ onDamage: (found) => damage.push(found) });
+    assert.equal(damage.length, 1);
+    await window.start({ name: 'Next' });
   });
 });
