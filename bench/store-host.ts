@@ -77,7 +77,10 @@ async function main([folder, empty]) {
     const stall = await stallOf(async () => {
       for (let index = 0; index < 5000; index += 1) {
         if (index % 2 === 0) await addNote(store, `passing ${total} ${index}`, 'A note. '.repeat(50));
-        else await store.write((tx) => tx.run('DELETE FROM notes WHERE id = ?', `passing ${total} ${index - 1}`));
+        else
+          await store.write((tx) =>
+            tx.run('DELETE FROM notes WHERE id = ?', `passing ${total} ${index - 1}`),
+          );
         await new Promise(setImmediate);
       }
       await store.compact();

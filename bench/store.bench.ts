@@ -30,11 +30,14 @@ async function storeOf(megabytes) {
 
 /** Short commits, until the journal is as long as it gets. */
 async function fillJournal(store) {
-  while (store.follower.replica.position.offset < 2_090_000) await addNote(store, randomUUID(), 'A short note. '.repeat(20));
+  while (store.follower.replica.position.offset < 2_090_000)
+    await addNote(store, randomUUID(), 'A short note. '.repeat(20));
 }
 
 const row = (what, value, unit, atMost) =>
-  console.log(`  ${what}: ${value.toFixed(0)} ${unit}  (target ≤ ${atMost.toFixed(0)}: ${value <= atMost ? 'met' : 'MISSED'})`);
+  console.log(
+    `  ${what}: ${value.toFixed(0)} ${unit}  (target ≤ ${atMost.toFixed(0)}: ${value <= atMost ? 'met' : 'MISSED'})`,
+  );
 
 async function stallsAndMemory({ folder, store }) {
   await fillJournal(store);
@@ -45,13 +48,19 @@ async function stallsAndMemory({ folder, store }) {
   host.on('message', async (message) => {
     await store.refresh();
     if (message === 'fill') await fillJournal(store);
-    else if (message === 'heavy') await store.write((tx) => tx.run('UPDATE notes SET body = upper(body) WHERE id < ?', '8'));
+    else if (message === 'heavy')
+      await store.write((tx) => tx.run('UPDATE notes SET body = upper(body) WHERE id < ?', '8'));
     else {
       const { stalls, memory, bare, withEmpty, size } = message;
       for (const [what, ms] of Object.entries(stalls)) row(`longest stall, ${what}`, ms, 'ms', 100);
       row('memory with an empty store', withEmpty - bare, 'MB', 40);
       for (const [when, megabytes] of Object.entries(memory))
-        row(`memory on top of that for ${size.toFixed(0)} MB, ${when}`, megabytes - withEmpty, 'MB', 2 * size);
+        row(
+          `memory on top of that for ${size.toFixed(0)} MB, ${when}`,
+          megabytes - withEmpty,
+          'MB',
+          2 * size,
+        );
     }
     host.send('done');
   });

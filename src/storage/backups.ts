@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { readdir, readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as z from 'zod';
+import { MusterError } from '../protocol/errors';
 import { rowsBeside } from './copies';
 import { renameSynced, replaceFile, writeSynced } from './durable';
 import { hasCode } from './failure';
@@ -23,6 +24,7 @@ export type Backup = z.infer<typeof Manifest> & { id: string; path: string };
 /** A moment of the store, noted under its lock. */
 export type Point = { position: Position; rows: string[]; count: number };
 
+const MOST_TRIES = 10;
 const MANIFEST = 'backup.json';
 const KEPT = { latest: 3, days: 7, ofOtherKinds: 5 };
 
@@ -76,7 +78,7 @@ export class Backups {
     // A lock lets only one of each kind be made at a time.
     const target = join(this.folder, `draft-${kind}`);
     try {
-      for (;;) {
+      for (let tries = 0; tries < MOST_TRIES; tries += 1) {
         await rm(target, { recursive: true, force: true });
         mkdirSync(target, { recursive: true, mode: 0o700 });
         const { position, rows, count } = await note();
@@ -89,6 +91,7 @@ export class Backups {
         await renameSynced(target, join(this.folder, id));
         return { ...manifest, id, path: join(this.folder, id) };
       }
+      throw new MusterError('storage-failed', 'backup.rowsMoving');
     } finally {
       await rm(target, { recursive: true, force: true }).catch(() => {});
     }

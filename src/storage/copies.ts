@@ -1,12 +1,12 @@
 // The copying that a worker does for backups. A backup has the layout of the folder that holds the store.
 import { constants, copyFileSync, existsSync, mkdirSync, readFileSync, truncateSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { replaceFile, syncDirectory, syncFile } from './durable';
+import { replaceFile, syncDirectory, syncFile, writeSynced } from './durable';
 import { DamagedStore, hasCode } from './failure';
 import { listSegments, readLines, segmentPath } from './journal';
 import { storeFiles } from './recovery';
 import type { Position } from './replica';
-import { readSnapshot } from './snapshot';
+import { readSnapshot, snapshotPath } from './snapshot';
 
 export const STORE = 'store';
 export const ROWS = 'datasets';
@@ -18,8 +18,14 @@ type Place = { directory: string };
 function copyInto(folder: string, files: string[]): void {
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   for (const file of files) {
-    copyFileSync(file, join(folder, basename(file)), constants.COPYFILE_FICLONE);
-    syncFile(join(folder, basename(file)));
+    const copy = join(folder, basename(file));
+    if (file === snapshotPath(dirname(file))) {
+      copyFileSync(file, copy, constants.COPYFILE_FICLONE);
+      syncFile(copy);
+    } else {
+      // Others append to these meanwhile, and Windows' own copy may keep them out.
+      writeSynced(copy, readFileSync(file));
+    }
   }
   syncDirectory(folder);
 }

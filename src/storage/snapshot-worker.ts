@@ -40,10 +40,11 @@ const jobs = {
 
   async verify(source: Source, last: number) {
     const { db } = await read(source, last);
+    // These faults would be in each window's memory too, so they are no damage that it could mend.
     const [verdict] = db.all<{ integrity_check: string }>('PRAGMA integrity_check(1)');
-    if (verdict?.integrity_check !== 'ok') throw new DamagedStore(verdict?.integrity_check);
+    if (verdict?.integrity_check !== 'ok') throw new Error(verdict?.integrity_check);
     const [broken] = db.all<{ table: string }>('PRAGMA foreign_key_check');
-    if (broken) throw new DamagedStore(`a foreign key of ${broken.table} is broken`);
+    if (broken) throw new Error(`a foreign key of ${broken.table} is broken`);
   },
 };
 

@@ -154,7 +154,9 @@ export class Store {
   }
 
   /** Makes the backup the store, in every window. Returns a new backup of what it replaced. */
-  restore(backup: Backup, adjust: Adjust): Promise<Backup> {
+  async restore(backup: Backup, adjust: Adjust): Promise<Backup> {
+    // What it replaces can be kept only if its files are whole.
+    await this.verify();
     return withFilesLock(this.options.directory, () =>
       this.underLock(async (current) => {
         const count = this.options.count?.(this.read) ?? 0;

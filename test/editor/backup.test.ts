@@ -9,7 +9,11 @@ describe('after a reinstall', () => {
     const editor = await startEditor({ rigs: [] });
     const ada = await editor.window.start({ name: 'Ada' });
     const backups = join(editor.home, 'backups');
-    await until(() => existsSync(backups) && readdirSync(backups, { recursive: true }).some((path) => /Z.backup\.json$/.test(path)));
+    await until(
+      () =>
+        existsSync(backups) &&
+        readdirSync(backups, { recursive: true }).some((path) => /Z.backup\.json$/.test(path)),
+    );
 
     await editor.crash();
     rmSync(join(editor.profile, 'User', 'globalStorage', 'muster.muster'), { recursive: true });

@@ -143,6 +143,17 @@ describe('backups', () => {
     assert.deepEqual(noteIds(await open(folder, { migrations })), ['a', 'b']);
   });
 
+  it('are restored over damaged files, and keep what the window had', async () => {
+    const folder = scratchFolder();
+    const backup = await work(folder, ['a']);
+    const store = await openForTest(folder, { onDamage() {} });
+    await addNote(store, 'b');
+    flip(journalOf(folder), () => 20);
+
+    await store.restore(await store.restore(backup, asItIs), asItIs);
+    assert.deepEqual(noteIds(store), ['a', 'b']);
+  });
+
   it('that are damaged are refused, and nothing changes', async () => {
     const folder = scratchFolder();
     const backup = await work(folder, ['a']);
