@@ -1,4 +1,4 @@
-import { fdatasyncSync, fstatSync, ftruncateSync, readdirSync, readSync, writeSync } from 'node:fs';
+import { fdatasyncSync, fstatSync, ftruncateSync, readdirSync, readSync, statSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { crc32 } from 'node:zlib';
 import { MusterError } from '../protocol/errors';
@@ -89,6 +89,12 @@ export function* readLines(path: string, offset: number): Generator<Line> {
 
   // A whole entry with something else for its newline was acknowledged, so it is no torn tail.
   if (decode(bytes.subarray(start, -1))) throw new DamagedStore(`${path} has a damaged last byte`);
+}
+
+/** A value that each commit changes. It needs no lock. */
+export function endOfJournal(directory: string): string {
+  const path = segmentPath(directory, listSegments(directory).at(-1) ?? 1);
+  return `${path} ${statSync(path, { throwIfNoEntry: false })?.size}`;
 }
 
 /** The number of the last transaction, by counting lines. The caller holds the store's lock. */

@@ -70,34 +70,55 @@ export async function sweepLocks(folder: string): Promise<void> {
   }
 }
 
-type Wait = { ms: number; onTimeout: () => Error; inTurn?: boolean };
+export type Wait = {
+  ms: number;
+  onTimeout: () => Error;
+  /**
+   * For a lock that is taken briefly and often. Those who wait line up, so that a busy holder cannot keep
+   * taking it, and the time runs out only while this value stays the same, as it does behind one that hangs.
+   */
+  progress?: () => unknown;
+};
+
+/** The first in line may itself hang, which must not keep the others from a free lock. */
+const LINE_WAIT_MS = 1000;
 
 /** Waits for the lock without blocking. The OS's own wait cannot be given up, so this retries. */
-async function acquire(path: string, wait: Wait, started: number): Promise<Release> {
+async function retry(path: string, deadline: number, eager: boolean): Promise<Release | undefined> {
+  const started = performance.now();
   for (;;) {
-    const waited = performance.now() - started;
-    if (waited > wait.ms) throw wait.onTimeout();
-    await sleep(waited < 500 || wait.inTurn ? 1 : 10);
+    await sleep(eager || performance.now() - started < 500 ? 1 : 10);
     const release = tryAcquire(path);
-    if (release) return release;
+    if (release || performance.now() > deadline) return release;
   }
 }
 
-/** With `inTurn`, whoever waits holds a second lock, so that a busy holder cannot keep taking the first. */
+async function acquireInTurn(path: string, { ms, progress }: Required<Wait>): Promise<Release | undefined> {
+  const [line, started] = [`${path}.next`, performance.now()];
+  const leaveLine = tryAcquire(line) ?? (await retry(line, started + LINE_WAIT_MS, true));
+  try {
+    let release = tryAcquire(path);
+    for (let deadline = started + ms; !release; deadline = performance.now() + ms) {
+      const before = progress();
+      release = await retry(path, deadline, true);
+      if (!release && progress() === before) break;
+    }
+    return release;
+  } finally {
+    leaveLine?.();
+  }
+}
+
 export async function withLock<Result>(
   path: string,
   wait: Wait,
   body: () => Result | Promise<Result>,
 ): Promise<Result> {
-  const started = performance.now();
-  const line = `${path}.next`;
-  const leaveLine = wait.inTurn ? (tryAcquire(line) ?? (await acquire(line, wait, started))) : undefined;
-  let release: Release;
-  try {
-    release = tryAcquire(path) ?? (await acquire(path, wait, started));
-  } finally {
-    leaveLine?.();
-  }
+  const { progress } = wait;
+  const release = progress
+    ? await acquireInTurn(path, { ...wait, progress })
+    : (tryAcquire(path) ?? (await retry(path, performance.now() + wait.ms, false)));
+  if (!release) throw wait.onTimeout();
 
   try {
     return await body();

@@ -5,7 +5,7 @@ import { type Backup, Backups } from './backups';
 import { compact, withFilesLock } from './compaction';
 import { DamagedStore, storeFailure } from './failure';
 import { Follower, type FollowerOptions } from './follower';
-import { isSegment } from './journal';
+import { endOfJournal, isSegment } from './journal';
 import { sweepLocks, withLock } from './lock';
 import type { Replica } from './replica';
 import { type Adjust, readBackup, restore } from './restore';
@@ -28,11 +28,10 @@ export type StoreOptions = Pick<
 export type Changed = (table: string) => boolean;
 
 const onTimeout = () => new MusterError('storage-failed', 'store.locked');
-const LOCK_WAIT = { ms: 5000, inTurn: true, onTimeout };
+const LOCK_WAIT = { ms: 5000, onTimeout };
 /** Windows that start together load one after another, and one of them may upgrade the store. */
 const OPEN_WAIT = {
   ms: 60_000,
-  inTurn: true,
   onTimeout: () => new MusterError('storage-failed', 'store.lockedAtStart'),
 };
 const COMPACT_AT_BYTES = 2 * 1024 * 1024;
@@ -268,11 +267,12 @@ export class Store {
     body: (replica: Replica) => Result | Promise<Result>,
     wait = LOCK_WAIT,
   ): Promise<Result> {
+    const progress = () => endOfJournal(this.options.directory);
     const done = this.queue.then(async () => {
       try {
         for (;;) {
           this.requireOpen();
-          const outcome = await withLock(this.lockPath('store'), wait, async () => {
+          const outcome = await withLock(this.lockPath('store'), { ...wait, progress }, async () => {
             const leapTo = await this.follower.catchUp();
             return leapTo === undefined ? { result: await body(this.follower.replica) } : { leapTo };
           });

@@ -41,7 +41,7 @@ describe('locks', () => {
 
   it('go to one who waits before the last holder has them again', async () => {
     const path = join(scratchFolder(), 'store');
-    const wait = { ms: 30_000, inTurn: true, onTimeout: () => new Error('timed out') };
+    const wait = { ms: 30_000, progress: () => 0, onTimeout: () => new Error('timed out') };
     const order = [];
 
     const release = tryAcquire(path);
@@ -49,5 +49,20 @@ describe('locks', () => {
     release();
     await Promise.all([withLock(path, wait, () => order.push('holder')), waiting]);
     assert.deepEqual(order, ['waiter', 'holder']);
+  });
+
+  it('are waited for as long as their holders get on, and behind nobody who hangs in line', async () => {
+    const path = join(scratchFolder(), 'store');
+    afterTest(tryAcquire(`${path}.next`));
+    const release = tryAcquire(path);
+    let looks = 0;
+    const progress = () => {
+      if (++looks === 6) release();
+      return looks;
+    };
+    assert.equal(
+      await withLock(path, { ms: 5, progress, onTimeout: () => new Error('timed out') }, () => 1),
+      1,
+    );
   });
 });
