@@ -6,7 +6,11 @@ import { DamagedStore } from './failure';
 import { Replica } from './replica';
 import { withRoom } from './snapshot';
 import { loadSqlite } from './sqlite';
-import type { Answer, Source } from './worker';
+
+/** Where a worker finds the store. */
+export type Source = { directory: string; version: number; wasmPath: string; workerPath: string };
+
+export type Answer = { result: unknown } | { failure: { message: string; code?: string; damaged: boolean } };
 
 const read = async ({ directory, version, wasmPath }: Source, last: number) =>
   Replica.upTo({ directory, version, open: await loadSqlite(wasmPath) }, last);

@@ -1,11 +1,8 @@
 import { Worker } from 'node:worker_threads';
 import { DamagedStore } from './failure';
-import type { Jobs } from './snapshot-worker';
+import type { Answer, Jobs, Source } from './snapshot-worker';
 
-/** Where a worker finds the store. */
-export type Source = { directory: string; version: number; wasmPath: string; workerPath: string };
-
-export type Answer = { result: unknown } | { failure: { message: string; code?: string; damaged: boolean } };
+export type { Source };
 
 type Input<Name extends keyof Jobs> = Parameters<Jobs[Name]>[1];
 type Output<Name extends keyof Jobs> = Awaited<ReturnType<Jobs[Name]>>;
