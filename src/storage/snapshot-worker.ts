@@ -28,7 +28,8 @@ const jobs = {
       "SELECT name FROM sqlite_schema WHERE sql LIKE '%USING fts4%'",
     );
     for (const { name } of indexes) replica.db.script(`INSERT INTO ${name} (${name}) VALUES ('optimize')`);
-    replica.db.script('VACUUM');
+    // A temporary file would grow by many copies, whose memory the allocator keeps after the thread has gone.
+    replica.db.script('PRAGMA temp_store = MEMORY; VACUUM');
     writeSynced(output, replica.export());
   },
 
