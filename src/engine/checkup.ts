@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { mkdir, readdir, rm, stat, writeFile } from 'node:fs/promises';
+import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Host } from '../agents/host';
 import { describeFailure, type Translate } from '../locale/translator';
@@ -7,7 +7,7 @@ import { findCommand } from '../processes/command';
 import { askVersion, isOlder } from '../processes/version';
 import { MusterError, reasonOf } from '../protocol/errors';
 import { locateCommand, profileNames, resolveProfile } from '../providers/profiles';
-import { findDamage } from '../storage/inspect';
+import type { StoreHealth } from '../storage/health';
 
 /** `merge-tree --write-tree` came with this one. */
 const OLDEST_GIT = '2.38';
@@ -16,7 +16,7 @@ const OLDEST_GIT = '2.38';
 export type Remedy =
   | { kind: 'install' | 'update'; provider: string }
   | { kind: 'setting'; id: 'muster.profiles' | 'muster.home' }
-  | { kind: 'getGit' | 'reload' };
+  | { kind: 'getGit' | 'reload' | 'restore' };
 
 export type Finding = {
   /** What is `absent` is not needed, such as a CLI that the user does not use. */
@@ -30,11 +30,11 @@ export type Finding = {
 export type Checkup = Record<'git' | 'clis' | 'storage', Finding[]>;
 
 export type CheckupOptions = {
-  host: Pick<Host, 'env' | 'assets' | 'home' | 'profiles'>;
+  host: Pick<Host, 'env' | 'home' | 'profiles'>;
   storage: string;
   t: Translate;
-  /** Why this window could not open the store. */
-  startFailure?: unknown;
+  /** Rejects if this window could not open the store. */
+  health(): Promise<StoreHealth>;
 };
 
 const PROFILES: Remedy = { kind: 'setting', id: 'muster.profiles' };
@@ -104,26 +104,27 @@ async function checkProfile({ host, t }: CheckupOptions, subject: string): Promi
   }
 }
 
-async function checkStore({ host, storage, t, startFailure }: CheckupOptions): Promise<Finding> {
-  const path = join(storage, 'store');
-  const about = { subject: t('check.store'), path };
-  const problem = (text: string): Finding => ({
+async function checkStore({ storage, t, health }: CheckupOptions): Promise<Finding> {
+  const about = { subject: t('check.store'), path: join(storage, 'store') };
+  const failed = (text: string, kind: 'reload' | 'restore'): Finding => ({
     ...about,
     state: 'problem',
     text,
-    remedies: [{ kind: 'reload' }],
+    remedies: [{ kind }],
   });
 
   try {
-    await tryWriting(path);
-    const reason = await findDamage(path, join(host.assets, 'sql-wasm.wasm'));
-    if (reason) return problem(t('check.damaged', { reason }));
-    if (startFailure)
-      return problem(t('check.notOpen', { reason: describeFailure(t, startFailure).message }));
-    return { ...about, state: 'good', text: t('check.whole', { megabytes: (await sizeOf(path)) / 1e6 }) };
+    await tryWriting(about.path);
+    const { bytes, problem, lastBackup } = await health();
+    if (problem) return failed(t('check.damaged', { reason: problem }), 'restore');
+    const whole = { megabytes: bytes / 1e6 };
+    const text = lastBackup
+      ? t('check.backedUp', { ...whole, time: Date.parse(lastBackup.createdAt) })
+      : t('check.whole', whole);
+    return { ...about, state: 'good', text };
   } catch (error) {
-    if (error instanceof MusterError) return problem(describeFailure(t, error).message);
-    return problem(t('check.unusable', { reason: reasonOf(error) }));
+    if (error instanceof MusterError) return failed(describeFailure(t, error).message, 'reload');
+    return failed(t('check.unusable', { reason: reasonOf(error) }), 'reload');
   }
 }
 
@@ -143,12 +144,4 @@ async function tryWriting(folder: string): Promise<void> {
   await mkdir(folder, { recursive: true, mode: 0o700 });
   const trial = join(folder, `.check-${randomUUID()}`);
   await writeFile(trial, 'check').finally(() => rm(trial, { force: true }));
-}
-
-async function sizeOf(folder: string): Promise<number> {
-  // A compaction may remove a file meanwhile.
-  const files = await Promise.all(
-    (await readdir(folder)).map((name) => stat(join(folder, name)).catch(() => undefined)),
-  );
-  return files.reduce((sum, file) => sum + (file?.isFile() ? file.size : 0), 0);
 }

@@ -13,7 +13,7 @@ import { loadLanguage, offerReloadForLanguage } from './language';
 import { registerLinks } from './links';
 import { registerPages } from './pages';
 import { showingProgress } from './progress';
-import { describeDamage, offerBackup, registerBackups, showDamage } from './restore-backup';
+import { describeDamage, offerBackup, showDamage } from './restore-backup';
 import { registerReviewComments } from './review-comments';
 import { setupCommands } from './setup-commands';
 import { createSetupPage } from './setup-page';
@@ -51,10 +51,6 @@ export function activate(context: vscode.ExtensionContext): MusterApi {
       ...{ terminals, pages, t, log },
     }),
   );
-  const failure = starting.then(
-    () => undefined,
-    (error: unknown) => error,
-  );
 
   const views: ViewHost = {
     ...{ language, catalogue, t },
@@ -63,8 +59,8 @@ export function activate(context: vscode.ExtensionContext): MusterApi {
   };
   const pages = registerPages(views);
   const sidebar = registerSidebar(views);
-  const showSetup = createSetupPage(views, async () =>
-    checkSetup({ host, storage, t, startFailure: await failure }),
+  const showSetup = createSetupPage(views, () =>
+    checkSetup({ host, storage, t, health: async () => (await window).engine.backups.health() }),
   );
   context.subscriptions.push(channel, terminals, sidebar, pages);
   context.subscriptions.push(
@@ -73,7 +69,6 @@ export function activate(context: vscode.ExtensionContext): MusterApi {
     awaitCli(),
     followFolders(),
     registerJobLogs(starting, t),
-    registerBackups(window, t),
     registerCommitDocuments(),
     registerReviewComments(context.workspaceState, t),
     offerReloadForLanguage(t),

@@ -1,26 +1,17 @@
 import * as vscode from 'vscode';
-import type { Translate } from '../locale/translator';
+import type { Translate, Word } from '../locale/translator';
 import type { Backup } from '../storage/backups';
 import type { Damage } from '../storage/recovery';
-import { type MusterWindow, plain, showError } from './window';
-
-const COMMAND = 'muster.restoreBackup';
+import { type MusterWindow, plain } from './window';
 
 const paramsOf = ({ createdAt, count }: Backup) => ({ time: Date.parse(createdAt), count });
 
-/** The command that goes back to a backup. */
-export function registerBackups(starting: Promise<MusterWindow>, t: Translate): vscode.Disposable {
-  return vscode.commands.registerCommand(COMMAND, () =>
-    starting.then(restoreBackup).catch((error) => showError(t, error)),
-  );
-}
-
-export const describeDamage = (t: Translate, { whole, ...damage }: Damage) =>
+export const describeDamage = (t: Word, { whole, ...damage }: Damage) =>
   t(whole ? 'store.mended' : 'store.damaged', damage);
 
 export const showDamage = (t: Translate, damage: Damage) =>
   void (damage.whole ? vscode.window.showWarningMessage : vscode.window.showErrorMessage)(
-    plain(describeDamage(t, damage)),
+    plain(describeDamage(t, { ...damage, reason: t('reason.seeLog') })),
   );
 
 let offering = false;
@@ -38,10 +29,12 @@ export async function offerBackup({ engine, t }: MusterWindow): Promise<void> {
     t('backup.decline'),
   );
   offering = false;
-  await (answer === restore ? vscode.commands.executeCommand(COMMAND) : engine.backups.decline());
+  await (answer === restore
+    ? vscode.commands.executeCommand('muster.restoreBackup')
+    : engine.backups.decline());
 }
 
-async function restoreBackup({ engine, t }: MusterWindow): Promise<void> {
+export async function restoreBackup({ engine, t }: MusterWindow): Promise<void> {
   const backups = await engine.backups.list();
   if (backups.length === 0) return void vscode.window.showInformationMessage(t('backup.none'));
 

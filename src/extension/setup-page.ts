@@ -13,6 +13,7 @@ const COMMANDS = {
   update: 'muster.installCli',
   setting: 'muster.openSettings',
   reload: 'workbench.action.reloadWindow',
+  restore: 'muster.restoreBackup',
   again: 'muster.checkSetup',
   log: 'muster.showLog',
 };
@@ -32,7 +33,7 @@ export function createSetupPage({ t, language, assets }: ViewHost, check: () => 
   function remedyLink(remedy: Remedy): string {
     if ('provider' in remedy) return link(remedy.kind, remedy.provider);
     if ('id' in remedy) return link(remedy.kind, remedy.id);
-    if (remedy.kind === 'reload') return link(remedy.kind);
+    if (remedy.kind !== 'getGit') return link(remedy.kind);
     return `<a href="https://git-scm.com/downloads">${escapeHtml(t('remedy.getGit'))}</a>`;
   }
 

@@ -7,6 +7,7 @@ import { showTerminal } from './agent-commands';
 import { type Clicked, copyLink } from './links';
 import { newAgent } from './new-agent';
 import { agentItem } from './pick-agent';
+import { restoreBackup } from './restore-backup';
 import { sendComments } from './review-comments';
 import { searchTurns } from './search';
 import { sendDiagnostic, sendFile, sendSelection } from './send-context';
@@ -22,6 +23,7 @@ export function windowCommands(
     newTask: () => newTask(window),
     importTask: () => importTask(window),
     restoreTeam: () => restoreTeam(window),
+    restoreBackup: () => restoreBackup(window),
     nextAgent: () => goToNextAgent(window),
     quickActions: () => showQuickActions(window),
     adoptConversation: () => adoptConversation(window),

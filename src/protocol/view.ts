@@ -30,6 +30,7 @@ export const WindowCommand = z.enum([
   'importTask',
   'adoptConversation',
   'restoreTeam',
+  'restoreBackup',
   'nextAgent',
   'quickActions',
   'search',

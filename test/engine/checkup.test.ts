@@ -1,10 +1,8 @@
 import assert from 'node:assert/strict';
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { root } from '../../scripts/lib/tools.mjs';
 import { checkSetup } from '../../src/engine/checkup';
 import { MusterError } from '../../src/protocol/errors';
-import { afterTest } from '../support/scratch';
 import { createWorld, t } from '../support/world';
 
 /** A machine whose PATH holds only the programs that a test puts there. */
@@ -15,15 +13,15 @@ function createChecked() {
   const profiles = {};
   const host = {
     env: { PATH: bin },
-    assets: join(root, 'dist'),
     home: () => world.home,
     profiles: () => profiles,
   };
+  const health = async () => (await world.openWindow({ folders: [] })).engine.backups.health();
 
   async function check(more = {}) {
     const { PATH } = process.env;
     process.env.PATH = bin;
-    const checkup = await checkSetup({ host, storage: world.storage, t, ...more }).finally(() => {
+    const checkup = await checkSetup({ host, storage: world.storage, t, health, ...more }).finally(() => {
       process.env.PATH = PATH;
     });
     return Object.fromEntries(
@@ -88,31 +86,31 @@ describe('Check Setup', () => {
     assert.deepEqual(readdirSync(bin), ['mine']);
   });
 
-  it('finds damage on disk that the open window has not met, and changes no file', async () => {
+  it('finds damage on disk that the open window has not met, which that window then mends', async () => {
     const { check, openWindow, storage } = createChecked();
-    const window = await openWindow();
+    const damage = [];
+    const window = await openWindow({ onDamage: ({ whole }) => damage.push(whole) });
+    const { health } = window.engine.backups;
     await window.close(await window.start());
-    expectFinding((await check()).Store, 'good', /Intact and writable, 0\.\d+ MB/);
+    expectFinding((await check({ health })).Store, 'good', /Intact and writable, 0\.\d+ MB/);
 
     const store = join(storage, 'store');
     const journal = join(
       store,
       readdirSync(store).find((name) => name.includes('journal')),
     );
-    const whole = readFileSync(journal);
-    afterTest(() => writeFileSync(journal, whole));
-    const damaged = Buffer.from(whole).fill('x', 100, 104);
-    writeFileSync(journal, damaged, { flag: 'r+' });
+    writeFileSync(journal, readFileSync(journal).fill('x', 100, 104), { flag: 'r+' });
 
-    const before = readdirSync(store);
-    expectFinding((await check()).Store, 'problem', /Damaged: .*checksum/);
-    assert.deepEqual([readdirSync(store), readFileSync(journal)], [before, damaged]);
+    const { Store } = await check({ health });
+    expectFinding(Store, 'problem', /damaged: .*checksum/);
+    assert.deepEqual([Store.remedies, damage], [[{ kind: 'restore' }], [true]]);
+    expectFinding((await check({ health })).Store, 'good', /Intact/);
   });
 
-  it('reports folders that cannot be written, and a failure that has passed', async () => {
+  it('reports folders that cannot be written, and a store that did not open', async () => {
     const { check } = createChecked();
-    const startFailure = new MusterError('storage-failed', 'store.locked');
-    expectFinding((await check({ startFailure })).Store, 'problem', /reload the window.*held Muster’s store/);
+    const health = () => Promise.reject(new MusterError('storage-failed', 'store.locked'));
+    expectFinding((await check({ health })).Store, 'problem', /held Muster’s store/);
 
     const blocked = createChecked();
     for (const path of [blocked.storage, blocked.home]) writeFileSync(path, '');
