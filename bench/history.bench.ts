@@ -1,6 +1,7 @@
 import { cleanUp } from '../test/support/scratch';
 import { edgeOf, fileOf, nodeOf } from '../test/tasks/support';
-import { inHost, memoryOf, settle, stallsDuring, startAsleep, storeMb, wake } from './editor';
+import { timeActions, timeCall } from './actions';
+import { memoryOf, settle, stallsDuring, startAsleep, storeMb, wake } from './editor';
 import { compare, exceed, report, summarize, upTo } from './measure';
 import { seedArchive, sentence, withStore } from './seed';
 
@@ -54,21 +55,6 @@ async function turnSearch(window) {
   return ms;
 }
 
-const timeCall = (window, name, inputs) =>
-  inHost(
-    window,
-    async ({ muster }, { name, inputs }) => {
-      const samples = [];
-      for (const input of inputs) {
-        const started = performance.now();
-        await muster.exports.call(name, input);
-        samples.push(performance.now() - started);
-      }
-      return samples;
-    },
-    { name, inputs },
-  ).then((samples) => summarize(samples).median);
-
 async function measureAt(agents) {
   const editor = await startAsleep();
   const { window, storage } = editor;
@@ -109,7 +95,7 @@ async function measureAt(agents) {
       fifty(() => ({ query: sentence(2), limit: 50 })),
     ),
   };
-  return { editor, times };
+  return { editor, times, actions: await timeActions(editor) };
 }
 
 /** Long prompts fill the journal, until a snapshot has been made of it. */
@@ -142,6 +128,10 @@ export default async function () {
   const large = await measureAt(10_000);
   for (const [what, ms] of Object.entries(large.times)) {
     compare(`${what}, 10,000 agents and 100,000 turns`, ms, '100 agents', small.times[what], 2);
+  }
+  const growth = (what) => large.actions[what] / small.actions[what];
+  for (const what of Object.keys(large.actions).sort((a, b) => growth(b) - growth(a))) {
+    compare(what, large.actions[what], '100 agents', small.actions[what]);
   }
   await stallInCompaction(large.editor);
   await stallInCascade(large.editor);

@@ -33,7 +33,15 @@ export function presentAgent(reader: Reader, agent: AgentRow): Agent {
   );
 
   return {
-    ...{ id, name, profile, state, project, home, sessionId, createdAt, closedAt },
+    id,
+    name,
+    profile,
+    state,
+    project,
+    home,
+    sessionId,
+    createdAt,
+    closedAt,
     status: state === 'active' ? (run?.status ?? 'starting') : 'stopped',
     statusDetail: run?.detail ?? null,
     pid: run?.pid ?? null,

@@ -83,6 +83,13 @@ export function createSupervisor(life: Lifecycle, terminalsReturnMs = TERMINALS_
       )
       .map(({ id }) => id);
 
+  /** The editor reports the end of a process whose terminal it shows here, so that one needs no watching. */
+  function isSettledHere(agentId: string): boolean {
+    const run = liveRunOf(store.read, agentId);
+    if (run?.windowId !== windowId || run.ending !== null || !hasTerminal(run)) return false;
+    return findAgent(store.read, agentId)?.state === 'active' && !isHalfDone(store.read, agentId);
+  }
+
   function adopt(pid: number | null): void {
     const run = pid === null ? undefined : runOf(pid);
     if (run && run.windowId !== windowId && hasTerminal(run)) claim(run).catch(host.log.error);
@@ -91,7 +98,7 @@ export function createSupervisor(life: Lifecycle, terminalsReturnMs = TERMINALS_
   closeTerminalsOnRequest(life);
 
   return {
-    hasWork: () => watched().length > 0,
+    hasWork: () => !watched().every(isSettledHere),
 
     /** Looks at every agent that should have a process. */
     async check(): Promise<void> {

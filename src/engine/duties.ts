@@ -6,9 +6,9 @@ import type { Store } from '../storage/store';
 
 /** Something that a window keeps doing in the background. */
 export type Duty = {
-  /** After each commit, and at each beat. */
+  /** After each commit. */
   sync?(): void;
-  /** Once a second, while any duty `needsBeat`. It is for what sends no event, such as a death. */
+  /** Once a second while any duty `needsBeat`, and once after a commit. It is for what sends no event, such as a death. */
   beat?(): Promise<void>;
   needsBeat?(): boolean;
   stop?(): unknown;
@@ -30,39 +30,44 @@ export function joinWindows(store: Store): { windowId: string; leave(): void } {
   };
 }
 
-/** Runs the duties until the returned function is called. With no agent running, no timer runs either. */
-export function runDuties(
-  store: Store,
-  duties: Duty[],
-  onError: (error: unknown) => void,
-): () => Promise<void> {
+/** Runs the duties until `stop`. While nothing is committed and no duty needs a beat, no timer runs. */
+export function runDuties(store: Store, duties: Duty[], onError: (error: unknown) => void) {
   let timer: NodeJS.Timeout | undefined;
+  let needed = false;
   let stopped = false;
 
   function sync(): void {
     if (stopped) return;
     for (const duty of duties) duty.sync?.();
 
-    if (!duties.some((duty) => duty.needsBeat?.())) {
-      clearInterval(timer);
-      timer = undefined;
-    } else if (!timer) {
-      timer = setInterval(beat, BEAT_MS);
-      beat();
-    }
+    const wasNeeded = needed;
+    needed = isBeatNeeded();
+    timer ??= setInterval(beat, BEAT_MS);
+    if (needed && !wasNeeded) beat();
   }
 
+  const isBeatNeeded = () => duties.some((duty) => duty.needsBeat?.());
+
   function beat(): void {
+    needed = isBeatNeeded();
+    if (!needed) {
+      clearInterval(timer);
+      timer = undefined;
+    }
     for (const duty of duties) duty.beat?.().catch(onError);
   }
 
   const unsubscribe = store.onChange(sync);
   sync();
 
-  return async () => {
-    stopped = true;
-    unsubscribe();
-    clearInterval(timer);
-    for (const duty of duties) await duty.stop?.();
+  return {
+    /** For a change that is no commit, such as a terminal that has closed. */
+    sync,
+    async stop(): Promise<void> {
+      stopped = true;
+      unsubscribe();
+      clearInterval(timer);
+      for (const duty of duties) await duty.stop?.();
+    },
   };
 }

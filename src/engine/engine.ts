@@ -15,7 +15,8 @@ import type { Call, Caller, Handlers } from '../protocol/action';
 import { type Actions, actions } from '../protocol/actions';
 import { dispatch } from '../protocol/dispatch';
 import { MusterError } from '../protocol/errors';
-import { liveRunOf } from '../records/runs';
+import { liveJobs } from '../records/jobs';
+import { liveRunOf, liveRuns } from '../records/runs';
 import { createRoutines } from '../routines';
 import type { Clock } from '../routines/alarm';
 import type { Damage } from '../storage/recovery';
@@ -108,7 +109,11 @@ export async function createEngine({ storage, folders, t, onDamage, ...options }
     dashboards.duty,
     backups.duty,
     {
-      beat: () => gateway.elect().then(() => observe(gateway.serving)),
+      needsBeat: () => !gateway.serving && liveRuns(store.read).length > 0,
+      beat: async () => {
+        if (liveRuns(store.read).length + liveJobs(store.read).length > 0) await gateway.elect();
+        observe(gateway.serving);
+      },
       sync: () => observe(gateway.serving),
       stop: () => gateway.close().then(() => observe(false)),
     },
@@ -118,7 +123,8 @@ export async function createEngine({ storage, folders, t, onDamage, ...options }
   host.terminals.onOpen(supervisor.terminalOpened);
   host.terminals.onClose(supervisor.terminalClosed);
   supervisor.start().catch(onError);
-  const stopDuties = runDuties(store, duties, onError);
+  const running = runDuties(store, duties, onError);
+  host.terminals.onClose(running.sync);
 
   return {
     call: callAs(),
@@ -137,7 +143,7 @@ export async function createEngine({ storage, folders, t, onDamage, ...options }
 
     /** Leaves every agent and job running, for the next window. */
     async dispose(): Promise<void> {
-      await stopDuties();
+      await running.stop();
       leave();
       await store.close();
     },

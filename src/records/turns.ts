@@ -61,7 +61,15 @@ export const attachmentsOf = ({ attachments }: TurnRow): Turn['attachments'] =>
 export function presentTurn(turn: TurnRow): Turn {
   const { id, agentId, text, reply, state, source, senderId, error, createdAt, endedAt } = turn;
   return {
-    ...{ id, agentId, text, reply, state, source, error, createdAt, endedAt },
+    id,
+    agentId,
+    text,
+    reply,
+    state,
+    source,
+    error,
+    createdAt,
+    endedAt,
     stopRequested: turn.stopRequested === 1,
     sender: senderId === null ? null : { id: senderId, name: turn.senderName ?? '' },
     awaitsConsent: turn.consentId !== null,

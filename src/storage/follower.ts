@@ -4,7 +4,7 @@ import { DamagedStore } from './failure';
 import { type Entry, lastNumber } from './journal';
 import { type Damage, repair, salvage, storeFiles } from './recovery';
 import { Replica, type ReplicaOptions } from './replica';
-import { createReader, type Reader } from './transaction';
+import { type Reader, readerOf } from './transaction';
 import { inWorker, type Source } from './worker';
 
 export type FollowerOptions = ReplicaOptions &
@@ -80,7 +80,7 @@ export class Follower {
     if (from === version) return;
 
     try {
-      const things = from === 0 ? 0 : (count?.(createReader(() => replica.db)) ?? 0);
+      const things = from === 0 ? 0 : (count?.(readerOf(replica.db)) ?? 0);
       const backup = from === 0 ? null : (await this.backups.makeUnderLock('upgrade', replica, things)).path;
       replica.migrate({ version, scripts: migrations.slice(from), backup });
     } catch (error) {

@@ -6,7 +6,7 @@ import { ROWS, STORE } from './copies';
 import type { FollowerOptions } from './follower';
 import { restartFrom } from './recovery';
 import { Replica } from './replica';
-import { createReader, createTransaction, type Reader, type Transaction } from './transaction';
+import { createTransaction, type Reader, readerOf, type Transaction } from './transaction';
 import { inWorker } from './worker';
 
 /** Changes the backup's records before any window sees them. If it throws, nothing is restored. */
@@ -37,12 +37,7 @@ export async function restore(
   const restored = await readBackup(options, backup);
   try {
     const { db } = restored;
-    db.transaction(() =>
-      adjust(
-        createTransaction(db, []),
-        createReader(() => current.db),
-      ),
-    );
+    db.transaction(() => adjust(createTransaction(db, []), readerOf(current.db)));
 
     const replaced = await backups.makeUnderLock('replaced', current, count);
     const rows = join(backup.path, ROWS);

@@ -14,7 +14,8 @@ export async function loadSqlite(wasmPath: string): Promise<(bytes?: Buffer) => 
 
 /** One in-memory database, with its prepared statements. */
 export class Sqlite {
-  private readonly statements = new Map<string, Statement>();
+  private readonly statements = new Map<string, { statement: Statement; columns: string[] }>();
+  private readonly answers = new Map<string, object[]>();
 
   constructor(private readonly db: Database) {
     try {
@@ -27,24 +28,44 @@ export class Sqlite {
   }
 
   all<Row>(sql: string, params: Param[] = []): Row[] {
-    const statement = this.prepare(sql);
+    const { statement, columns } = this.prepare(sql);
     try {
       statement.bind(params.map((param) => (typeof param === 'boolean' ? Number(param) : param)));
       const rows: Row[] = [];
-      while (statement.step()) rows.push(statement.getAsObject() as Row);
+      while (statement.step()) {
+        const row: Record<string, unknown> = {};
+        const values = statement.get();
+        for (const [index, column] of columns.entries()) row[column] = values[index];
+        rows.push(row as Row);
+      }
       return rows;
     } finally {
       statement.reset();
     }
   }
 
+  /** After a commit every view and duty asks about the same agents. They share answers until that burst or a write ends it. */
+  shared<Row>(sql: string, params: Param[]): Row[] {
+    const key = sql + JSON.stringify(params);
+    let rows = this.answers.get(key);
+    if (!rows) {
+      rows = this.all<object>(sql, params);
+      if (this.answers.size === 0) setImmediate(() => this.answers.clear());
+      this.answers.set(key, rows);
+    }
+    return rows.map((row) => ({ ...row }) as Row);
+  }
+
   /** Runs one statement, and returns how many rows it changed. */
   run(sql: string, params: Param[] = []): number {
+    this.answers.clear();
     this.all(sql, params);
     return this.db.getRowsModified();
   }
 
   script(sql: string): void {
+    // It may change the columns that a statement returns.
+    this.forgetStatements();
     this.db.exec(sql);
   }
 
@@ -71,14 +92,20 @@ export class Sqlite {
   /** sql.js reopens the database to export it, which drops statements and pragmas. */
   export(): Uint8Array {
     const { bytes: length } = this;
+    this.forgetStatements();
     const bytes = this.db.export().subarray(0, length);
-    this.statements.clear();
     this.setPragmas();
     return bytes;
   }
 
   close(): void {
     this.db.close();
+  }
+
+  private forgetStatements(): void {
+    for (const { statement } of this.statements.values()) statement.free();
+    this.statements.clear();
+    this.answers.clear();
   }
 
   private rollBack(): void {
@@ -95,12 +122,14 @@ export class Sqlite {
     this.script('PRAGMA cache_size = -24000');
   }
 
-  private prepare(sql: string): Statement {
-    let statement = this.statements.get(sql);
-    if (!statement) {
-      statement = this.db.prepare(sql);
-      this.statements.set(sql, statement);
+  /** sql.js would read the columns' names again for every row. */
+  private prepare(sql: string) {
+    let prepared = this.statements.get(sql);
+    if (!prepared) {
+      const statement = this.db.prepare(sql);
+      prepared = { statement, columns: statement.getColumnNames() };
+      this.statements.set(sql, prepared);
     }
-    return statement;
+    return prepared;
   }
 }

@@ -39,12 +39,10 @@ const COMPACT_AT_BYTES = 2 * 1024 * 1024;
 /** The database that all windows share: a snapshot and a journal on disk, and a replica in memory. */
 export class Store {
   /** Reads this window's replica, which `refresh` and every write bring up to date. */
-  readonly read: Reader = createReader(
-    () => this.openReplica().db,
-    (sql) => {
-      for (const table of this.tracked ? tablesIn(sql) : []) this.tracked?.add(table);
-    },
-  );
+  readonly read: Reader = createReader((sql, params) => {
+    for (const table of this.tracked ? tablesIn(sql) : []) this.tracked?.add(table);
+    return this.openReplica().db.shared(sql, params);
+  });
   readonly backups: Backups;
 
   private readonly follower: Follower;

@@ -18,13 +18,12 @@ export interface Transaction extends Reader {
   update(table: string, id: string, fields: Fields): void;
 }
 
-export function createReader(db: () => Sqlite, onQuery?: (sql: string) => void): Reader {
-  const all = <Row>(sql: string, ...params: Param[]) => {
-    onQuery?.(sql);
-    return db().all<Row>(sql, params);
-  };
+export function createReader(query: <Row>(sql: string, params: Param[]) => Row[]): Reader {
+  const all = <Row>(sql: string, ...params: Param[]) => query<Row>(sql, params);
   return { all, get: <Row>(sql: string, ...params: Param[]) => all<Row>(sql, ...params)[0] };
 }
+
+export const readerOf = (db: Sqlite) => createReader((sql, params) => db.all(sql, params));
 
 export function createTransaction(db: Sqlite, writes: Write[]): Transaction {
   let size = 0;
@@ -49,7 +48,7 @@ export function createTransaction(db: Sqlite, writes: Write[]): Transaction {
   }
 
   return {
-    ...createReader(() => db),
+    ...readerOf(db),
     run,
     insert(table, fields) {
       const { columns, values } = split(fields);

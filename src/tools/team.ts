@@ -13,7 +13,8 @@ const AWAITS_CONSENT = 'It will be delivered once the user allows you to reach t
 /** An agent can reach only its own project, so nobody else is even found. */
 function findColleague(read: Reader, agentId: string, to: string): AgentRow {
   const found = read.all<AgentRow>(
-    `SELECT * FROM agents WHERE project = ?1 AND (id = ?2 OR name = ?2 COLLATE NOCASE) AND (id <> ?3 OR id = ?2)
+    `SELECT * FROM agents WHERE project = ?1
+     AND id IN (SELECT ?2 UNION SELECT id FROM agents WHERE name = ?2 COLLATE NOCASE AND id <> ?3)
      ORDER BY state = 'archived' LIMIT 2`,
     getAgent(read, agentId).project,
     to,

@@ -89,6 +89,7 @@ export function createTypist(
 
   return () => {
     takeOver();
-    for (const run of liveRuns(store.read)) if (!busy.has(run.id)) type(run).catch(onError);
+    for (const run of liveRuns(store.read))
+      if (!busy.has(run.id) && typingFor(store.read, run)) type(run).catch(onError);
   };
 }

@@ -12,10 +12,9 @@ const MEANT = [
   ['src/protocol/naming.ts', 'agent'],
   // Printed by Gemini CLI's own process, which has no catalogue.
   ['src/providers/gemini/bundle.ts', ''],
-  // Only the log hears of these.
-  ['src/storage/compaction.ts', 'the snapshot worker exited'],
-  ['src/storage/snapshot-worker.ts', 'the journal ends at'],
-  ['src/storage/replica.ts', 'its position is missing'],
+  // Details of a fault in the store, which are quoted as SQLite's own are.
+  ['src/storage/worker.ts', 'a worker exited'],
+  ['src/storage/snapshot-worker.ts', 'a foreign key of'],
   // Only a mistake in Muster's own code causes these.
   ['src/storage/replica.ts', 'a foreign key is broken'],
   ['src/storage/store.ts', 'a transaction must not await'],

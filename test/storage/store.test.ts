@@ -33,6 +33,21 @@ describe('the store', () => {
     assert.ok(storeFiles(folder).includes('snapshot.sqlite'));
   });
 
+  it('gives each reader the present rows, and a copy of its own', async () => {
+    const store = await open(await storeWith('a'));
+    store.read.get('SELECT id FROM notes ORDER BY id').id = 'spoilt';
+    assert.deepEqual(noteIds(store), ['a']);
+
+    const undone = store.write((tx) => {
+      noteIds(store);
+      tx.insert('notes', { id: 'b', body: '' });
+      assert.deepEqual(noteIds(store), ['a', 'b']);
+      throw new Error('undone');
+    });
+    await assert.rejects(undone, /undone/);
+    assert.deepEqual(noteIds(store), ['a']);
+  });
+
   it('tells another window which tables changed, without being asked', async () => {
     const folder = scratchFolder();
     const [here, there] = [await open(folder), await open(folder)];
