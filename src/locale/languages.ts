@@ -1,4 +1,4 @@
-const LANGUAGES = ['en', 'zh-CN', 'zh-TW', 'ja', 'ko', 'es', 'ar'] as const;
+export const LANGUAGES = ['en', 'zh-CN', 'zh-TW', 'ja', 'ko', 'es', 'ar'] as const;
 export type Language = (typeof LANGUAGES)[number];
 
 /** The nearest of Muster's languages to a tag such as `es-419`, `zh-tw` or `zh-Hant-HK`. */
