@@ -1,43 +1,18 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { homedir } from 'node:os';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'jsonc-parser';
-import which from 'which';
-import { fail, run } from './tools.mjs';
+import { condaProgram } from './conda.mjs';
+import { fail } from './tools.mjs';
 
-const VERSION = '4.114.0';
-const prefix = join(
-  process.env.XDG_CACHE_HOME || join(homedir(), '.cache'),
-  'muster',
-  `code-server-${VERSION}`,
-);
-const installed = join(prefix, '.installed');
+const { prefix, install } = condaProgram('code-server', '4.114.0');
 const node = join(prefix, 'bin', 'node');
 const entry = join(prefix, 'share', 'code-server', 'out', 'node', 'entry.js');
 
 export function installCodeServer() {
-  if (existsSync(installed)) return;
   if (process.platform === 'win32') fail('VS Code is needed, and `code` is not on your PATH.');
-  const conda = ['micromamba', 'mamba', 'conda'].find((name) => which.sync(name, { nothrow: true }));
-  if (!conda) fail('code-server is needed, and installing it takes micromamba, mamba or conda on your PATH.');
-
-  console.log(`Installing code-server ${VERSION} from conda-forge into ${prefix}`);
-  rmSync(prefix, { recursive: true, force: true });
-  const args = [
-    'create',
-    '--yes',
-    '--quiet',
-    '--prefix',
-    prefix,
-    '--override-channels',
-    '--channel',
-    'conda-forge',
-  ];
-  if (!run(conda, [...args, `code-server=${VERSION}`]))
-    fail(`${conda} could not install code-server ${VERSION}.`);
-  writeFileSync(installed, '');
+  install();
 }
 
 /** `profile` holds the editor's settings and storage. Its own config file keeps the user's out of play. */

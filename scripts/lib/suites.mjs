@@ -8,9 +8,9 @@ export const hasCodeServer = process.platform === 'linux';
 const FIT = {
   linux: { fits: () => true },
   darwin: {
-    why: 'they need /proc, setsid, or file names that are not UTF-8',
+    why: 'they need /proc, setsid, git-lfs, or file names that are not UTF-8',
     fits: (file) =>
-      !/^(faults\/(?!parsers)|jobs\/|agents\/delete\.|providers\/codex\/(job|terminal)|worktrees\/(property|git-runner))/.test(
+      !/^(faults\/(?!parsers)|jobs\/|agents\/delete\.|providers\/codex\/(job|terminal)|worktrees\/(property|git-runner|lfs))/.test(
         file,
       ),
   },

@@ -7,6 +7,7 @@ export async function prepareTestTools() {
   installPackages(clis);
   if (hasCodeServer) {
     (await import('./code-server.mjs')).installCodeServer();
+    (await import('./conda.mjs')).gitLfs.install();
     (await import('./chromium.mjs')).installChromium();
   }
   await (await import('./vsix.mjs')).packageExtension();
