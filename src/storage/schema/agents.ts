@@ -12,16 +12,6 @@ CREATE TABLE clis (
   version TEXT NOT NULL
 ) STRICT;
 
-CREATE TABLE worktrees (
-  id TEXT PRIMARY KEY,
-  path TEXT NOT NULL UNIQUE,
-  branch TEXT NOT NULL,
-  commonDir TEXT NOT NULL,
-  base TEXT NOT NULL,
-  createdAt TEXT NOT NULL,
-  removedAt TEXT
-) STRICT;
-
 CREATE TABLE agents (
   seq INTEGER PRIMARY KEY,
   id TEXT NOT NULL UNIQUE,

@@ -23,6 +23,9 @@ CREATE TABLE turns (
   stopSent INTEGER NOT NULL DEFAULT 0,
   corrected INTEGER NOT NULL DEFAULT 0,
   cutOff INTEGER NOT NULL DEFAULT 0,
+  snapshot TEXT CHECK (snapshot IN ('before', 'after')),
+  withdrawnReason TEXT,
+  withdrawnAt TEXT,
   reply TEXT,
   error TEXT,
   createdAt TEXT NOT NULL,
@@ -32,6 +35,15 @@ CREATE TABLE turns (
 CREATE INDEX turns_by_agent ON turns (agentId, seq);
 CREATE INDEX turns_by_state ON turns (agentId, state, priority DESC, seq);
 CREATE INDEX turns_by_consent ON turns (consentId) WHERE consentId IS NOT NULL;
+CREATE INDEX turns_between_checkpoints ON turns (agentId) WHERE snapshot = 'before';
+CREATE INDEX withdrawn_turns ON turns (agentId) WHERE withdrawnAt IS NOT NULL;
+CREATE TRIGGER requeued_turns_start_afresh AFTER UPDATE OF state ON turns WHEN NEW.state = 'queued'
+BEGIN UPDATE turns SET snapshot = NULL WHERE id = NEW.id; END;
+CREATE TRIGGER notices_stay_first AFTER UPDATE OF priority ON turns WHEN NEW.source <> 'muster'
+BEGIN
+  UPDATE turns SET priority = max(priority, NEW.priority)
+  WHERE agentId = NEW.agentId AND state = 'queued' AND source = 'muster';
+END;
 ${refuseDeletedAgents('turns')}
 
 CREATE VIRTUAL TABLE turn_words USING fts4 (words, matchinfo=fts3, order=DESC);

@@ -1,17 +1,32 @@
-const add = (table: string, columns: string[]) =>
-  columns.map((column) => `ALTER TABLE ${table} ADD COLUMN ${column};`).join('\n');
-
 // Worktrees, checkpoints and removals outlast their agent, so none of them refers to it by a foreign key.
 export const worktreesSchema = `
-${add('worktrees', [
-  'ownsBranch INTEGER NOT NULL DEFAULT 1',
-  ...['madeFor TEXT', 'ownerId TEXT', 'ownerCwd TEXT', 'port INTEGER', 'source TEXT'],
-  "setup TEXT NOT NULL DEFAULT 'done' CHECK (setup IN ('asking', 'due', 'running', 'failed', 'done'))",
-  ...["setupCommand TEXT NOT NULL DEFAULT ''", "setupOutput TEXT NOT NULL DEFAULT ''"],
-  ...['work TEXT', 'fork TEXT', 'reviewedTree TEXT', 'squashedFrom TEXT', 'squashedAs TEXT'],
-  ...['changedFiles', 'addedLines', 'deletedLines'].map((name) => `${name} INTEGER NOT NULL DEFAULT 0`),
-  "baseConflicts TEXT NOT NULL DEFAULT '[]'",
-])}
+CREATE TABLE worktrees (
+  id TEXT PRIMARY KEY,
+  path TEXT NOT NULL UNIQUE,
+  branch TEXT NOT NULL,
+  commonDir TEXT NOT NULL,
+  base TEXT NOT NULL,
+  createdAt TEXT NOT NULL,
+  removedAt TEXT,
+  ownsBranch INTEGER NOT NULL DEFAULT 1,
+  madeFor TEXT,
+  ownerId TEXT,
+  ownerCwd TEXT,
+  port INTEGER,
+  source TEXT,
+  setup TEXT NOT NULL DEFAULT 'done' CHECK (setup IN ('asking', 'due', 'running', 'failed', 'done')),
+  setupCommand TEXT NOT NULL DEFAULT '',
+  setupOutput TEXT NOT NULL DEFAULT '',
+  work TEXT,
+  fork TEXT,
+  reviewedTree TEXT,
+  squashedFrom TEXT,
+  squashedAs TEXT,
+  changedFiles INTEGER NOT NULL DEFAULT 0,
+  addedLines INTEGER NOT NULL DEFAULT 0,
+  deletedLines INTEGER NOT NULL DEFAULT 0,
+  baseConflicts TEXT NOT NULL DEFAULT '[]'
+) STRICT;
 CREATE UNIQUE INDEX one_worktree_per_port ON worktrees (port) WHERE removedAt IS NULL;
 CREATE INDEX worktrees_with_leftovers ON worktrees (id) WHERE removedAt IS NOT NULL AND work IS NOT NULL;
 CREATE INDEX worktrees_by_owner ON worktrees (ownerId);
@@ -20,17 +35,6 @@ BEGIN UPDATE worktrees SET ownerId = NEW.id, ownerCwd = NEW.cwd, madeFor = NULL 
 CREATE INDEX unfinished_worktrees ON worktrees (madeFor) WHERE madeFor IS NOT NULL;
 CREATE TRIGGER jobs_take_their_worktree AFTER UPDATE OF worktreeId ON jobs
 BEGIN UPDATE worktrees SET madeFor = NULL WHERE id = NEW.worktreeId; END;
-
-${add('turns', ["snapshot TEXT CHECK (snapshot IN ('before', 'after'))", 'withdrawnReason TEXT', 'withdrawnAt TEXT'])}
-CREATE INDEX turns_between_checkpoints ON turns (agentId) WHERE snapshot = 'before';
-CREATE INDEX withdrawn_turns ON turns (agentId) WHERE withdrawnAt IS NOT NULL;
-CREATE TRIGGER requeued_turns_start_afresh AFTER UPDATE OF state ON turns WHEN NEW.state = 'queued'
-BEGIN UPDATE turns SET snapshot = NULL WHERE id = NEW.id; END;
-CREATE TRIGGER notices_stay_first AFTER UPDATE OF priority ON turns WHEN NEW.source <> 'muster'
-BEGIN
-  UPDATE turns SET priority = max(priority, NEW.priority)
-  WHERE agentId = NEW.agentId AND state = 'queued' AND source = 'muster';
-END;
 
 CREATE TABLE spares (
   id TEXT PRIMARY KEY,
