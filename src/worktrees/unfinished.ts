@@ -39,7 +39,9 @@ async function isWorkedIn(worktree: Worktree): Promise<boolean> {
   const { path, branch } = worktree;
   const gitDir = await probeWorktree(worktree);
   if (!gitDir || existsSync(join(gitDir, 'locked'))) return false;
-  if ((await askGit(path, ['symbolic-ref', '--quiet', 'HEAD'])) !== `refs/heads/${branch}`) return false;
+  // A spare is on no branch until it has been claimed, and only the user puts it on another than its own.
+  const head = await askGit(path, ['symbolic-ref', '--quiet', 'HEAD']);
+  if (head !== `refs/heads/${branch}`) return head !== undefined;
   return (
     (await git(path, ['--no-optional-locks', 'status', '--porcelain', '--untracked-files=normal'])) !== ''
   );
@@ -60,13 +62,10 @@ async function dropEmptyBranch({ commonDir, branch, base }: Worktree): Promise<v
   const tip = await resolveCommit(commonDir, ref);
   if (!tip) return;
 
-  const holders = await git(commonDir, [
-    'for-each-ref',
-    '--count=2',
-    '--format=%(refname)',
-    '--contains',
-    tip,
-  ]);
+  // Muster's own refs do not count, as they are pruned.
+  const lasting = ['refs/heads', 'refs/remotes', 'refs/tags'];
+  const args = ['for-each-ref', '--count=2', '--format=%(refname)', '--contains', tip, ...lasting];
+  const holders = await git(commonDir, args);
   if (tip === base || holders !== ref) await tryGit(commonDir, ['branch', '-D', branch]);
 }
 

@@ -311,6 +311,8 @@ describe('the repair of a creation', () => {
     const scene = await killAt(creation, /insert worktrees/);
     const tip = git(scene.repo, 'commit-tree', '-m', 'Mine', '-p', 'main', 'main^{tree}');
     git(scene.repo, 'branch', 'fix/login', tip);
+    // A checkpoint holds it too, but only until it is pruned.
+    git(scene.repo, 'update-ref', `refs/muster/checkpoints/${randomUUID()}`, tip);
 
     const { agent } = await (await scene.restart()).reopen(scene);
     assert.deepEqual(
@@ -323,6 +325,17 @@ describe('the repair of a creation', () => {
     const scene = await killAt(creation, /git ls-files/);
     const parent = join(scene.home, 'worktrees', 'shop');
     const path = join(parent, readdirSync(parent)[0]);
+    write(path, { 'notes.txt': 'mine' });
+
+    await (await scene.restart()).reopen(scene);
+    assert.equal(read(path, 'notes.txt'), 'mine');
+  });
+
+  it('keeps a worktree in which the user has since worked on another branch', async () => {
+    const scene = await killAt(creation, /git ls-files/);
+    const parent = join(scene.home, 'worktrees', 'shop');
+    const path = join(parent, readdirSync(parent)[0]);
+    git(path, 'switch', '--create', 'mine');
     write(path, { 'notes.txt': 'mine' });
 
     await (await scene.restart()).reopen(scene);
