@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import type { Lifecycle } from '../agents/host';
+import type { Translate } from '../locale/translator';
 import { MusterError } from '../protocol/errors';
 import type { TaskDeletionPlan } from '../protocol/tasks';
 import { isDeleted } from '../records/agents';
@@ -67,15 +68,21 @@ export async function deleteTask({ store, t }: Lifecycle, id: string): Promise<v
     const blockers = findBlockers(tx, task);
     if (blockers.length > 0) throw new MusterError('blocked', 'taskDelete.blocked', {}, { blockers });
 
-    withdrawConfirmations(tx, id, t('taskDelete.reason', { title: task.title }));
-    removeJobs(tx, 'taskId = ?', id);
-    for (const table of ['edges', 'nodes', 'removed_workers', 'task_events', 'task_sources'])
-      tx.run(`DELETE FROM ${table} WHERE taskId = ?`, id);
-    tx.run('DELETE FROM tasks WHERE id = ?', id);
+    removeTask(tx, task, t);
     tx.insert('tombstones', { id, deletedAt: now() });
     return task.folder;
   });
   if (folder) await rm(folder, { recursive: true, force: true });
+}
+
+export function removeTask(tx: Transaction, { id, title }: TaskRow, t: Translate): void {
+  withdrawConfirmations(tx, id, t('taskDelete.reason', { title }));
+  removeJobs(tx, 'taskId = ?', id);
+  for (const table of ['edges', 'nodes', 'removed_workers', 'task_events', 'task_sources'])
+    tx.run(`DELETE FROM ${table} WHERE taskId = ?`, id);
+  // Only a backup can hold an heir of a deleted task.
+  tx.run('DELETE FROM task_sources WHERE sourceId = ?', id);
+  tx.run('DELETE FROM tasks WHERE id = ?', id);
 }
 
 /** Output must not stay unmarked with no worker behind it, so the workers that held it are retracted first. */
