@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
@@ -29,6 +30,13 @@ export function launchFiles({ folder }: JobRow, launch: number): LaunchFiles {
     errors: path('errors.log'),
     exit: path('exit.json'),
   };
+}
+
+/** A restored backup may not know of every launch, and an earlier one's exit must not pass for the next's. */
+export function nextLaunch(job: JobRow): number {
+  let launch = job.launches + 1;
+  while (existsSync(launchFiles(job, launch).output)) launch += 1;
+  return launch;
 }
 
 export const outputSize = (job: JobRow) => sizeOf(launchFiles(job, job.launches).output);

@@ -3,6 +3,7 @@ import { describeFailure } from '../locale/translator';
 import { findJob, getJob, type JobRow, liveJobs } from '../records/jobs';
 import { isHeld } from '../storage/lock';
 import type { Reader, Transaction } from '../storage/transaction';
+import { nextLaunch } from './files';
 import { jobLock, looksRunning, reconcileJob, withJob } from './finish';
 import { launchJob } from './launch';
 import { moveJob } from './states';
@@ -22,7 +23,7 @@ export function dueJobs(reader: Reader, limit: number): string[] {
 export function claimJob(tx: Transaction, id: string, limit: number): JobRow | undefined {
   if (!dueJobs(tx, limit).includes(id)) return undefined;
   const job = getJob(tx, id);
-  moveJob(tx, job, 'starting', { launches: job.launches + 1 });
+  moveJob(tx, job, 'starting', { launches: nextLaunch(job) });
   return getJob(tx, id);
 }
 

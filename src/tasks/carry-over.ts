@@ -7,7 +7,7 @@ import type { TaskRow } from '../records/tasks';
 import type { Reader, Transaction } from '../storage/transaction';
 import { type Plan, planDeletion } from './cascade';
 import { removeTask } from './delete-task';
-import { applyDeletion } from './delete-worker';
+import { applyDeletion, fences, liftFence } from './delete-worker';
 import { lastSeq, type NodeRow, type WorkerRow } from './graph';
 import { haltTask } from './states';
 import { openJobs } from './task-jobs';
@@ -25,6 +25,7 @@ export function carryTasksOver(tx: Transaction, current: Reader, t: Translate): 
     tx.insert('sqlite_sequence', { name: 'nodes', seq: lastSeq(current) });
   }
 
+  for (const { seq, fence } of fences(tx)) liftFence(tx, seq, fence);
   for (const worker of current.all<NodeRow>("SELECT * FROM nodes WHERE state = 'retracted'"))
     deleteAgain(tx, current, worker, 'retract', worker.withdrawnReason ?? '');
   for (const worker of current.all<Named>('SELECT * FROM removed_workers'))

@@ -91,6 +91,12 @@ export async function deleteWorker(life: Lifecycle, request: Request): Promise<s
   }
 }
 
+/** The workers that are being deleted, each with the window that does it. */
+export const fences = (reader: Reader) =>
+  reader.all<{ seq: number; fence: string }>(
+    'SELECT seq, fence FROM nodes INDEXED BY fenced_nodes WHERE fence IS NOT NULL',
+  );
+
 /** Ends a deletion that failed, or whose window is gone. A worker whose job it ended is stopped. */
 export function liftFence(tx: Transaction, seq: number, windowId: string): void {
   const worker = nodeAt(tx, seq);

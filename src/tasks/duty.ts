@@ -1,12 +1,11 @@
 import type { Lifecycle } from '../agents/host';
-import { windowLock } from '../agents/lock';
+import { isWindowOpen } from '../agents/lock';
 import { outputSize, readLaunch } from '../jobs/files';
 import { hasJobEnded, startedAt } from '../jobs/states';
 import { findJob, getJob } from '../records/jobs';
 import { getTask, limitsOf } from '../records/tasks';
-import { isHeld } from '../storage/lock';
 import { advanceTask } from './advance';
-import { liftFence } from './delete-worker';
+import { fences, liftFence } from './delete-worker';
 import { settleJob } from './settle';
 import { askToEnd, openJobs, type TaskJobRow } from './task-jobs';
 import { copyTrace, STEPS_OF_A_RUN } from './trace';
@@ -19,10 +18,6 @@ export function createTaskDuty(life: Lifecycle) {
   let stopped = false;
 
   const runningTasks = () => store.read.all<{ id: string }>("SELECT id FROM tasks WHERE state = 'running'");
-  const fences = () =>
-    store.read.all<{ seq: number; fence: string }>(
-      'SELECT seq, fence FROM nodes INDEXED BY fenced_nodes WHERE fence IS NOT NULL',
-    );
 
   /** A step that is skipped or fails is taken at the next commit or beat. */
   function step(key: string, body: () => Promise<unknown>): void {
@@ -66,12 +61,12 @@ export function createTaskDuty(life: Lifecycle) {
 
   return {
     sync,
-    needsBeat: () => runningTasks().length + openJobs(store.read).length + fences().length > 0,
+    needsBeat: () => runningTasks().length + openJobs(store.read).length + fences(store.read).length > 0,
 
     async beat(): Promise<void> {
       if (stopped) return;
-      for (const { seq, fence } of fences()) {
-        if (!isHeld(store.lockPath(windowLock(fence))))
+      for (const { seq, fence } of fences(store.read)) {
+        if (!isWindowOpen(store, fence))
           step(`fence ${seq}`, () => store.write((tx) => liftFence(tx, seq, fence)));
       }
       const jobs = openJobs(store.read);

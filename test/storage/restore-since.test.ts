@@ -2,11 +2,12 @@ import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { withAgentLock } from '../../src/agents/lock';
+import { windowLock, withAgentLock } from '../../src/agents/lock';
+import { tryAcquire } from '../../src/storage/lock';
 import { migrations } from '../../src/storage/schema';
 import { addEdge } from '../../src/tasks/graph';
 import { holdHook } from '../support/hold-hook';
-import { commit, git, read, until, write } from '../support/scratch';
+import { afterTest, commit, git, read, until, write } from '../support/scratch';
 import { toySaw } from '../support/toy';
 import { drive, idsOf, setUp as setUpTasks } from '../tasks/support';
 import { setUp as setUpWorktrees } from '../worktrees/support';
@@ -80,6 +81,32 @@ describe('a backup from the middle of a step', () => {
     await scene.restore(backup);
     const restored = await call('jobs.get', { id: job.id });
     assert.deepEqual([restored.state, restored.worktree], ['uncertain', worktree]);
+  });
+
+  it('does not take a job’s forgotten launch for its next one', async () => {
+    const scene = await withBackups(setUpWorktrees());
+    const { window, call } = scene;
+    const agent = await window.start({ isolate: false });
+    scene.world.limits.jobs = 0;
+    const { id } = await call('jobs.create', { agentId: agent.id, prompt: 'true' });
+    const backup = await scene.backUp();
+    scene.world.limits.jobs = 1;
+    await window.jobIn({ id }, 'review');
+
+    await scene.restore(backup);
+    await call('jobs.send', { id, text: 'sleep 0.5; touch second.txt' });
+    const { cwd } = await window.jobIn({ id }, 'review');
+    assert.ok(existsSync(join(cwd, 'second.txt')));
+  });
+
+  it('leaves no worker fenced for a deletion that is over', async () => {
+    const scene = await withBackups(setUpTasks());
+    const task = await scene.load('w1>f1');
+    afterTest(tryAcquire(scene.store.lockPath(windowLock('open'))));
+    await scene.store.write((tx) => tx.run("UPDATE nodes SET fence = 'open' WHERE id = 'w1'"));
+
+    await scene.restore(await scene.backUp());
+    await task.remove('w1', 'retract');
   });
 
   it('goes on with no removal of a worktree', async () => {
