@@ -4,10 +4,11 @@ import { readdir, readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { MusterError } from '../protocol/errors';
-import { rowsBeside } from './copies';
 import { renameSynced, replaceFile, writeSynced } from './durable';
 import { hasCode } from './failure';
+import { rowsBeside } from './files';
 import type { Position, Replica } from './replica';
+import { expired } from './retention';
 import { inWorker, type Source } from './worker';
 
 const Manifest = z.object({
@@ -26,23 +27,6 @@ export type Point = { position: Position; rows: string[]; count: number };
 
 const MOST_TRIES = 10;
 const MANIFEST = 'backup.json';
-const KEPT = { latest: 3, days: 7, ofOtherKinds: 5 };
-
-/** Of backups with the newest first, those that need not be kept. */
-export function expired<Each extends Pick<Backup, 'kind' | 'createdAt'>>(backups: Each[]): Each[] {
-  const days = new Set<string>();
-  const seen = new Map<string, number>();
-  return backups.filter(({ kind, createdAt }) => {
-    const newer = seen.get(kind) ?? 0;
-    seen.set(kind, newer + 1);
-    if (kind !== 'routine') return newer >= KEPT.ofOtherKinds;
-
-    const day = new Date(createdAt).toDateString();
-    const lastOfDay = !days.has(day);
-    days.add(day);
-    return newer >= KEPT.latest && !(lastOfDay && days.size <= KEPT.days);
-  });
-}
 
 /** One store's backups. Their folder is named for the store's, which is the same after a reinstall. */
 export class Backups {

@@ -1,19 +1,13 @@
 import { join } from 'node:path';
-import { MusterError } from '../protocol/errors';
 import { discard, renameSynced } from './durable';
+import { withFilesLock } from './files-lock';
 import { listSegments, removeSegmentsBefore } from './journal';
-import { tryAcquire, withLock } from './lock';
+import { tryAcquire } from './lock';
 import type { Replica } from './replica';
 import { snapshotPath } from './snapshot';
 import { inWorker, type Source } from './worker';
 
 export type UnderLock = <Result>(body: (replica: Replica) => Result | Promise<Result>) => Promise<Result>;
-
-const FILES_WAIT = { ms: 10 * 60_000, onTimeout: () => new MusterError('storage-failed', 'store.busy') };
-
-/** Held to read or replace the files at length, while commits go on. Take it before the store's lock. */
-export const withFilesLock = <Result>(directory: string, body: () => Promise<Result>) =>
-  withLock(join(directory, 'locks', 'files'), FILES_WAIT, body);
 
 /** Folds the journal into a new snapshot, in a worker so that the editor does not stall. */
 export async function compact(source: Source, underLock: UnderLock): Promise<void> {

@@ -3,15 +3,10 @@ import { constants, copyFileSync, existsSync, mkdirSync, readFileSync, truncateS
 import { basename, dirname, join } from 'node:path';
 import { replaceFile, syncDirectory, syncFile, writeSynced } from './durable';
 import { DamagedStore, hasCode } from './failure';
+import { ROWS, rowsBeside, STORE, storeFiles } from './files';
 import { listSegments, readLines, segmentPath } from './journal';
-import { storeFiles } from './recovery';
 import type { Position } from './replica';
 import { readSnapshot, snapshotPath } from './snapshot';
-
-export const STORE = 'store';
-export const ROWS = 'datasets';
-
-export const rowsBeside = (directory: string) => join(dirname(directory), ROWS);
 
 type Place = { directory: string };
 

@@ -1,8 +1,9 @@
 import { MusterError, reasonOf } from '../protocol/errors';
 import type { Backups } from './backups';
 import { DamagedStore } from './failure';
+import { storeFiles } from './files';
 import { type Entry, lastNumber } from './journal';
-import { type Damage, repair, salvage, storeFiles } from './recovery';
+import { type Damage, repair, salvage } from './recovery';
 import { Replica, type ReplicaOptions } from './replica';
 import { type Reader, readerOf } from './transaction';
 import { inWorker, type Source } from './worker';

@@ -1,19 +1,14 @@
-import { existsSync, mkdirSync, statSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import { copyFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { discard, renameSynced, syncDirectory, syncFile, writeSynced } from './durable';
+import { discard, syncDirectory, syncFile } from './durable';
 import { DamagedStore } from './failure';
-import { createSegment, listSegments, removeSegmentsBefore, segmentPath } from './journal';
+import { storeFiles } from './files';
 import { Replica, type ReplicaOptions } from './replica';
-import { snapshotPath } from './snapshot';
+import { restartFrom } from './restart';
 
 /** It is `whole` if an open window still had every transaction, so that nothing is lost. */
 export type Damage = { reason: string; keptIn: string; whole: boolean };
-
-export const storeFiles = (directory: string) =>
-  [snapshotPath(directory), ...listSegments(directory).map((n) => segmentPath(directory, n))].filter(
-    existsSync,
-  );
 
 /**
  * Reads all that is whole in the files, and says why if that is not all. `known` is what this window had
@@ -61,34 +56,4 @@ async function keepAside(directory: string): Promise<string> {
     discard(aside);
     throw error;
   }
-}
-
-/** Makes the files hold what `replica` does, and nothing else. Other windows then find a gap, and reload. */
-export async function restartFrom(
-  replica: Replica,
-  directory: string,
-  after: number,
-  onUnchanged = () => {},
-): Promise<void> {
-  // Skip past every number that the lost entries can have used.
-  const ends = listSegments(directory).map((first) => first + statSync(segmentPath(directory, first)).size);
-  const covers = Math.max(after, ...ends) + 1;
-
-  // The segment comes before the snapshot, or a window could write on in a journal that counts no more.
-  const draft = join(directory, 'snapshot.restart');
-  let written = false;
-  try {
-    writeSynced(draft, replica.export(covers));
-    written = true;
-    createSegment(directory, covers + 1);
-    await renameSynced(draft, snapshotPath(directory));
-  } catch (error) {
-    if (!written || existsSync(draft)) {
-      for (const path of [segmentPath(directory, covers + 1), draft]) discard(path);
-      onUnchanged();
-    }
-    throw error;
-  }
-  replica.number = covers;
-  removeSegmentsBefore(directory, covers + 1);
 }

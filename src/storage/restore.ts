@@ -2,10 +2,10 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { MusterError, reasonOf } from '../protocol/errors';
 import type { Backup, Backups } from './backups';
-import { ROWS, STORE } from './copies';
+import { ROWS, STORE } from './files';
 import type { FollowerOptions } from './follower';
-import { restartFrom } from './recovery';
 import { Replica } from './replica';
+import { restartFrom } from './restart';
 import { createTransaction, type Reader, readerOf, type Transaction } from './transaction';
 import { inWorker } from './worker';
 

@@ -2,8 +2,8 @@ import assert from 'node:assert/strict';
 import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { mock } from 'node:test';
-import { expired } from '../../src/storage/backups';
 import { describeHealth } from '../../src/storage/health';
+import { expired } from '../../src/storage/retention';
 import { afterTest, scratchFolder, until } from '../support/scratch';
 import { addNote, flip, journalOf, NOTES, noteIds, openForTest } from './open';
 
