@@ -283,6 +283,17 @@ describe('a window that is killed together with its git', () => {
       await closing.check(scene);
     });
   }
+
+  it('erases no folder of a closed agent that has only lost its repository', async () => {
+    const scene = await killAt(SCENARIOS['closing an agent'], /git worktree remove/);
+    await scene.store.refresh();
+    const { path } = scene.store.read.get('SELECT path FROM worktrees');
+    rmSync(join(scene.repo, '.git', 'worktrees'), { recursive: true });
+
+    await scene.restart();
+    await until(() => scene.store.read.get('SELECT 1 FROM agents WHERE tidying IS NULL'));
+    assert.equal(read(path, 'a.txt'), 'a');
+  });
 });
 
 describe('a window that is killed between recording keys and typing them', () => {
@@ -319,6 +330,14 @@ describe('the repair of a creation', () => {
       [git(scene.repo, 'rev-parse', 'fix/login'), agent.worktree.branch],
       [tip, 'fix/login-2'],
     );
+  });
+
+  it('spares the branch that the user brought', async () => {
+    const act = ({ create }) => create({ existingBranch: 'release' });
+    const scene = await killAt({ prepare: branchOff, act }, /insert worktrees/);
+
+    const { agent } = await (await scene.restart()).reopen(scene);
+    assert.equal(agent.worktree?.branch, 'release');
   });
 
   it('keeps a worktree in which the user has since written', async () => {

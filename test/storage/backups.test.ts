@@ -67,6 +67,18 @@ describe('backups', () => {
     );
   });
 
+  it('are kept when just made, though a clock that was set back makes them look old', async () => {
+    const noon = new Date().setHours(12);
+    mock.timers.enable({ apis: ['Date'], now: noon });
+    afterTest(() => mock.timers.reset());
+    const folder = scratchFolder();
+    for (const minutes of [1, 2, 3, 0]) {
+      mock.timers.setTime(noon + minutes * 60_000);
+      await work(folder, [`after ${minutes}`]);
+    }
+    assert.deepEqual(await counts(await open(folder)), [3, 2, 1, 4]);
+  });
+
   it('of another editor are neither listed nor removed, and the one before an erasure stays', async () => {
     const [mine, theirs, backups] = [scratchFolder(), scratchFolder(), scratchFolder()];
     const other = await work(theirs, ['x'], { backups });

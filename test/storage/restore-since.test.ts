@@ -41,18 +41,27 @@ async function backUpDuring({ repo, backUp }, step) {
   return [await made, backup];
 }
 
+async function sparesIn({ storage }) {
+  const store = await openForTest(storage, { migrations });
+  const spares = store.read.all('SELECT id FROM spares');
+  await store.close();
+  return spares;
+}
+
 const shelf = async ({ call }) => (await call('worktrees.list', {})).items;
 
 describe('a backup from the middle of a step', () => {
-  it('erases no worktree as half made, and gives it to its agent', async () => {
+  it('erases no worktree as half made, gives it to its agent, and holds the first prompt', async () => {
     const scene = await withBackups(setUpWorktrees());
-    const [agent, backup] = await backUpDuring(scene, () => scene.window.start());
+    const [agent, backup] = await backUpDuring(scene, () => scene.window.create({ prompt: 'first' }));
+    await scene.window.settled((await scene.window.turns(agent))[0]);
     git(agent.cwd, 'switch', '--detach');
     write(agent.cwd, { 'draft.txt': 'mine' });
 
     await scene.restore(backup);
     const { agent: back } = await scene.window.reopen(agent);
     assert.deepEqual([back.cwd, read(agent.cwd, 'draft.txt')], [agent.cwd, 'mine']);
+    assert.deepEqual([back.queueHeld, back.queued], [true, 1]);
   });
 
   it('erases none after a reinstall either', async () => {
@@ -176,6 +185,37 @@ describe('a backup from the middle of a step', () => {
   });
 });
 
+describe('a restore', () => {
+  it('is refused if an agent is started while the others are stopped', async () => {
+    const { window, store, backUp, restore } = await withBackups(setUpWorktrees());
+    const [quick, slow] = [await window.start({ isolate: false }), await window.start({ isolate: false })];
+    const backup = await backUp();
+
+    const { refused } = await withAgentLock(store, slow.id, async () => {
+      const refused = assert.rejects(restore(backup), { key: 'backup.agentStarted' });
+      await window.reach(quick, { state: 'restorable' });
+      await window.reopen(quick);
+      return { refused };
+    });
+    await refused;
+    assert.equal((await window.ask(quick, 'hello')).reply, 'echo: hello');
+  });
+
+  it('keeps the port at which agents are served now', async () => {
+    const { window, store, backUp, restore } = await withBackups(setUpWorktrees());
+    await window.close(await window.start({ isolate: false }));
+    const portNow = () => store.refresh().then(() => store.read.get('SELECT port FROM gateway').port);
+    const setPort = (port) => store.write((tx) => tx.run('UPDATE gateway SET port = ?', port));
+    const port = await portNow();
+    await setPort(port + 1);
+    const backup = await backUp();
+    await setPort(port);
+
+    await restore(backup);
+    assert.equal(await portNow(), port);
+  });
+});
+
 describe('what was done to worktrees since a backup', () => {
   it('stays listed: a new worktree with its ports, a new removal, and no used one', async () => {
     const scene = await withBackups(setUpWorktrees());
@@ -228,26 +268,28 @@ describe('what was done to worktrees since a backup', () => {
     const { window, store, world } = scene;
     await window.close(await window.start());
     const spare = await until(() => store.read.get('SELECT * FROM spares WHERE ready'));
+    const whenReady = await scene.backUp();
     await store.write((tx) => tx.update('spares', spare.id, { ready: false }));
     const backup = await scene.backUp();
     await store.write((tx) => tx.update('spares', spare.id, { ready: true }));
     const heir = await window.start({ name: 'Heir' });
     const next = await until(() => store.read.get('SELECT * FROM spares WHERE ready AND id <> ?', spare.id));
-    const spares = () => store.refresh().then(() => store.read.all('SELECT id FROM spares'));
     const withNext = await scene.backUp();
 
     await scene.restore(backup);
-    assert.deepEqual(await spares(), [{ id: next.id }]);
+    assert.deepEqual(await sparesIn(world), [{ id: next.id }]);
 
-    const reinstalled = await scene.reinstall();
-    await reinstalled.engine.backups.restore(backup);
-    const reloaded = await world.reload(reinstalled);
-    await reloaded.call('agents.restoreTeam', {});
-    assert.equal(git(heir.cwd, 'status', '--porcelain'), '');
+    let latest = await scene.reinstall();
+    for (const old of [backup, whenReady]) {
+      await latest.engine.backups.restore(old);
+      latest = await world.reload(latest);
+      await until(async () => (await sparesIn(world)).length === 0);
+      assert.equal(git(heir.cwd, 'status', '--porcelain'), '');
+    }
 
     // A spare that only the backup knows is not left on disk for ever.
     world.worktrees.spare = false;
-    await reloaded.engine.backups.restore(withNext);
+    await latest.engine.backups.restore(withNext);
     await until(() => !existsSync(next.path));
   });
 

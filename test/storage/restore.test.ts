@@ -67,6 +67,7 @@ describe('restoring a backup', () => {
     const { replaced } = await window.engine.backups.restore(backup);
     const rows = async () => (await other.call('datasets.rows', { id: dataset.id })).items;
     assert.deepEqual(await rows(), [{ n: 1 }]);
+    await until(() => readdirSync(join(world.storage, 'datasets')).length === 1);
     await assert.rejects(other.get(late), { code: 'not-found' });
     assert.deepEqual([await identify(late.pid), existsSync(late.cwd)], [undefined, true]);
 
