@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import { existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { identify } from '../../src/processes/table';
 import { cleanUp, commit, git, read, until, write } from '../support/scratch';
 import { toySaw } from '../support/toy';
 import { createWorld } from '../support/world';
@@ -293,6 +294,27 @@ describe('a window that is killed together with its git', () => {
     await scene.restart();
     await until(() => scene.store.read.get('SELECT 1 FROM agents WHERE tidying IS NULL'));
     assert.equal(read(path, 'a.txt'), 'a');
+  });
+});
+
+describe('a git that outlives its window', () => {
+  it('in the middle of the checkout spoils nothing when it goes on after the repair', async () => {
+    const scene = await setUp();
+    const [held, go] = ['held', 'go'].map((name) => join(scene.folder, name));
+    const waitOnce = `mkdir ${held} 2>/dev/null && echo $PPID > ${held}/pid && while [ -e ${held} -a ! -e ${go} ]; do sleep 0.05; done`;
+    branchOff(scene);
+    write(scene.repo, { '.git/info/attributes': 'b.txt filter=slow\n' });
+    git(scene.repo, 'config', 'filter.slow.smudge', `${waitOnce}; cat`);
+    const creating = cutShort(scene, creation.act);
+    const pid = await until(() => existsSync(join(held, 'pid')) && Number(read(held, 'pid')));
+
+    await checkCreated(scene);
+    assert.ok(await creating);
+    assert.ok(await identify(pid));
+    writeFileSync(go, '');
+    await until(async () => !(await identify(pid)));
+    await scene.noOrphans(['main', 'release']);
+    assertWhole(await (await scene.openWindow()).get(scene), 'fix/login');
   });
 });
 

@@ -243,6 +243,23 @@ describe('what was done to worktrees since a backup', () => {
     await call('worktrees.remove', { agentId: bob.id });
   });
 
+  it('keeps a removal that a damaged store has forgotten', async () => {
+    const scene = await withBackups(setUpWorktrees());
+    const agent = await scene.window.start();
+    write(agent.cwd, { 'draft.txt': 'mine' });
+    await scene.window.close(agent);
+    const saved = await scene.call('worktrees.remove', { agentId: agent.id });
+    const backup = await scene.backUp();
+    await scene.store.write((tx) => {
+      tx.run('DELETE FROM removals');
+      tx.run('UPDATE worktrees SET removedAt = NULL');
+    });
+
+    await scene.restore(backup);
+    await scene.call('worktrees.restore', saved);
+    assert.equal(read(agent.cwd, 'draft.txt'), 'mine');
+  });
+
   it('keeps later checkpoints for a rebuild, and a retraction', async () => {
     const scene = await withBackups(setUpWorktrees());
     const { window, call, turn } = scene;
