@@ -100,7 +100,11 @@ async function byTool({ window }, sender, receiver) {
     remember: () => ({ note: sentence(9) }),
     check_jobs: () => ({}),
     list_routines: () => ({}),
-    write_rows: () => ({ name: 'Sales', columns: [{ name: 'item', type: 'text' }], rows: [{ item: sentence(1) }] }),
+    write_rows: () => ({
+      name: 'Sales',
+      columns: [{ name: 'item', type: 'text' }],
+      rows: [{ item: sentence(1) }],
+    }),
     read_rows: () => ({ name: 'Sales' }),
     check_worktree: () => ({}),
   };
