@@ -14,7 +14,7 @@ import type { Reader } from '../storage/transaction';
 import { sendTurn } from '../work/turns';
 import { checkoutOf, shortName } from '../worktrees/branches';
 import { changesBetween } from '../worktrees/changes';
-import { withFolderLock, withRepositoryLock } from '../worktrees/locks';
+import { withFolderLock, withMergeLock, withRepositoryLock } from '../worktrees/locks';
 import { advanceTo, commitOf, mergeIntoBase, readFinishedWork, updateFromBase } from '../worktrees/merge';
 import { findRemote, push } from '../worktrees/push';
 import { findWorktree, type Worktree } from '../worktrees/records';
@@ -110,7 +110,7 @@ export async function merge(
   const { store } = life;
   const { agentId, jobId, squash } = request;
 
-  const merged = await atRest(life, request, async ({ worktree, message }) => {
+  async function step({ worktree, message }: ReturnType<typeof findOwned>) {
     const work = await readFinishedWork(worktree, request.reviewed);
     const { commit, own } = await whileBaseRests(life, worktree, () =>
       withRepositoryLock(store, worktree.commonDir, () =>
@@ -122,7 +122,10 @@ export async function merge(
     // The merge has happened, whatever follows.
     await advanceTo(worktree, work, own).catch(life.host.log.error);
     return { commit, worktree };
-  });
+  }
+
+  const { commonDir } = findOwned(store.read, request).worktree;
+  const merged = await withMergeLock(store, commonDir, () => atRest(life, request, step));
 
   await recheckTeam(store, merged.worktree).catch(life.host.log.error);
   if (jobId !== undefined && getJob(store.read, jobId).state === 'review') {

@@ -27,3 +27,6 @@ export const withSpareLock = lockOn('spare');
 
 /** Comparing a repository's worktrees with each other. It is taken after a folder's lock. */
 export const withCollisionLock = lockOn('collisions');
+
+/** A merge takes two folders' locks, which may be each other's base. This is taken before all others. */
+export const withMergeLock = lockOn('merge');

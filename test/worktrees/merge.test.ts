@@ -48,6 +48,25 @@ describe('a merge', () => {
     assert.deepEqual([changedFiles, read(repo, 'new.txt')], [0, 'new\n']);
   });
 
+  it('does not lock up when two worktrees are each other’s base', async () => {
+    const { window, call, repo, turn, statusWhere } = await setUp();
+    git(repo, 'branch', 'shared');
+    const ada = await window.start({ name: 'Ada', base: 'shared' });
+    const bo = await window.start({ name: 'Bo', existingBranch: 'shared', base: ada.worktree.branch });
+    for (const [agent, files] of [
+      [ada, { 'ada.txt': 'a' }],
+      [bo, { 'bo.txt': 'b' }],
+    ]) {
+      await turn(agent, () => write(agent.cwd, files));
+      await statusWhere(agent, ({ changes }) => changes.files === 1);
+      // This waits for the folder's lock, so that neither merge has to.
+      await call('worktrees.review', { agentId: agent.id });
+    }
+
+    await Promise.all([ada, bo].map(({ id }) => call('worktrees.merge', { agentId: id })));
+    assert.deepEqual([read(bo.cwd, 'ada.txt'), read(ada.cwd, 'bo.txt')], ['a', 'b']);
+  });
+
   it('can squash, after which only newer work is offered', async () => {
     const { on, path, repo } = await withWork();
     await on('merge', { squash: true });
