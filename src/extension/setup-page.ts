@@ -69,7 +69,7 @@ export function createSetupPage({ t, language, assets }: ViewHost, check: () => 
     <meta charset="utf-8">
     <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src ${webview.cspSource}; font-src ${webview.cspSource}">
     <title>${title}</title>
-    ${sheet('webview.css')}${sheet('../media/setup.css')}
+    ${sheet('page.css')}${sheet('../media/setup.css')}
   </head>
   <body><main class="checkup"><h1>${title}</h1>${body}</main></body>
 </html>`;
