@@ -1,7 +1,7 @@
 import { useEffect, useRef } from 'preact/hooks';
 import type { Agent } from '../../protocol/agents';
 import type { AgentCommand } from '../../protocol/view';
-import { lastPart } from '../format';
+import { excerptOf, lastPart } from '../format';
 import { useAttempt } from '../hooks';
 import { call, t } from '../host';
 import { AgentNotices } from '../parts/agent-notices';
@@ -115,7 +115,8 @@ function LastTurn({ agent: { lastTurn, unread } }: { agent: Agent }) {
   if (!lastTurn) return null;
   const { state, error, reply, text, source, stopRequested, endedAt } = lastTurn;
   const prompt = text || t(source === 'cli' ? 'turn.byCli' : 'turn.typed');
-  const shown = stopRequested && endedAt === null ? t('turn.stopping') : (error ?? reply ?? prompt);
+  const outcome = error ?? (reply && excerptOf(reply));
+  const shown = stopRequested && endedAt === null ? t('turn.stopping') : (outcome ?? prompt);
   return (
     <p class={`last-turn two-lines ${state === 'failed' ? 'failed' : unread ? '' : 'muted'}`} dir="auto">
       {shown}

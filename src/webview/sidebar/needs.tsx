@@ -4,6 +4,7 @@ import { jobOf } from '../../protocol/needs';
 import type { Need } from '../../protocol/team';
 import { useNews } from '../announce';
 import { moveBetweenRows } from '../focus';
+import { excerptOf } from '../format';
 import { useAttempt, useWatch } from '../hooks';
 import { call, openAgent, t } from '../host';
 import { ApprovalRequest, Verdict } from '../parts/approval';
@@ -110,7 +111,7 @@ function partsOf(need: Need, agent: string): Parts {
     case 'answer':
       return {
         what: t('need.answer', { agent }),
-        text: need.text,
+        text: excerptOf(need.text),
         action: ['check', t('needs.markRead'), () => call('agents.update', { id: agentId, unread: false })],
       };
     case 'job':
