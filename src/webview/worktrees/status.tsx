@@ -6,6 +6,7 @@ import { useAttempt, useWatch } from '../hooks';
 import { call, t } from '../host';
 import { LinkButton } from '../parts/controls';
 import { ErrorLine, Notice } from '../parts/notice';
+import { Sentence, SLOT } from '../parts/sentence';
 import { someOf } from './files';
 
 /** A card's lines about its worktree: what has changed, and its ports. */
@@ -67,7 +68,11 @@ export function Collisions({ collisions }: Pick<WorktreeStatus, 'collisions'>) {
     <>
       {collisions.map(({ agentId, name, files }) => (
         <Notice key={agentId} icon="git-merge" warning>
-          {t('card.collision', { name, files: someOf(files) })}
+          <Sentence text={t('card.collision', { name: SLOT, files: someOf(files) })}>
+            <strong>
+              <bdi>{name}</bdi>
+            </strong>
+          </Sentence>
         </Notice>
       ))}
     </>
