@@ -5,7 +5,7 @@ import { MusterError } from '../protocol/errors';
 import type { AgentCommand } from '../protocol/view';
 import { offerRestart } from './stranded';
 import { terminalTitle } from './terminal-title';
-import { type MusterWindow, plain } from './window';
+import { type MusterWindow, markRead, plain } from './window';
 import { worktreeCommands } from './worktree-commands';
 
 export type AgentCommandSpec = {
@@ -75,13 +75,13 @@ export function agentCommands(window: MusterWindow): Record<AgentCommand, AgentC
 }
 
 export async function showTerminal(window: MusterWindow, agent: Agent): Promise<void> {
-  const { engine, terminals, pages, log } = window;
+  const { terminals, pages, log } = window;
   const terminal = terminals.get(agent.pid);
   if (terminal) terminal.show();
   // Its terminal is in another window, or it has none.
   else pages.open({ kind: 'agent', id: agent.id, tab: 'conversation' });
   offerRestart(window, [agent]).catch(log.error);
-  if (agent.unread) await engine.call('agents.update', { id: agent.id, unread: false });
+  await markRead(window, agent);
 }
 
 async function closeAgents({ engine, t }: MusterWindow, agents: Agent[]): Promise<void> {

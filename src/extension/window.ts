@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import type { Log } from '../agents/host';
 import type { Engine } from '../engine/engine';
 import { describeFailure, type Translate } from '../locale/translator';
+import type { Agent } from '../protocol/agents';
 import { isCancelled, MusterError } from '../protocol/errors';
 import type { Pages } from './pages';
 import type { EditorTerminals } from './terminals';
@@ -18,6 +19,10 @@ export type MusterWindow = {
 };
 
 export type WindowLog = Log & { show(): void };
+
+export async function markRead({ engine }: MusterWindow, { id, unread }: Agent): Promise<void> {
+  if (unread) await engine.call('agents.update', { id, unread: false });
+}
 
 /** A notification turns `[label](command:…)` into a link that runs it, so others' text must hold none. */
 export const plain = (text: string) => text.replaceAll('](', ']\u200b(');

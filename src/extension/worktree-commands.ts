@@ -6,7 +6,7 @@ import type { Owner, worktreeEditorActions } from '../protocol/worktrees';
 import { showDiff } from './diffs';
 import { withProgress } from './progress';
 import { runProject } from './run-project';
-import { type MusterWindow, plain } from './window';
+import { type MusterWindow, markRead, plain } from './window';
 
 export function worktreeCommands(window: MusterWindow) {
   const onWorktree = (run: (agent: Agent) => Promise<unknown>) => ({
@@ -14,10 +14,14 @@ export function worktreeCommands(window: MusterWindow) {
     run: ([agent]: [Agent, ...Agent[]]) => run(agent),
   });
   return {
-    reviewAgent: onWorktree(({ id }) => openReview(window, { agentId: id })),
-    mergeAgent: onWorktree(async ({ id }) =>
-      window.pages.open({ kind: 'agent', id, tab: 'changes', at: 'merge' }),
-    ),
+    reviewAgent: onWorktree(async (agent) => {
+      await openReview(window, { agentId: agent.id });
+      await markRead(window, agent);
+    }),
+    mergeAgent: onWorktree(async (agent) => {
+      window.pages.open({ kind: 'agent', id: agent.id, tab: 'changes', at: 'merge' });
+      await markRead(window, agent);
+    }),
     runProject: onWorktree((agent) => runProject(window, agent)),
   };
 }
