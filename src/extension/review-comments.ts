@@ -44,6 +44,7 @@ export function registerReviewComments(state: vscode.Memento, t: Translate): vsc
   function show(thread: vscode.CommentThread, draft: Draft): void {
     const author = { name: t('comment.author') };
     thread.comments = draft.texts.map((body) => ({ body, author, mode: vscode.CommentMode.Preview }));
+    thread.label = t('comment.prompt');
     drafts.set(thread, draft);
   }
 
@@ -73,10 +74,25 @@ export function registerReviewComments(state: vscode.Memento, t: Translate): vsc
     onChange();
   }
 
+  // The editor's own command for this does not reach into a multi-file diff, which leaves only the mouse.
+  async function addAtCursor(): Promise<void> {
+    const { document, selection } = vscode.window.activeTextEditor ?? {};
+    if (!document || !selection || !reviewedIn(document.uri))
+      return void vscode.window.showInformationMessage(t('comment.none'));
+
+    const text = await vscode.window.showInputBox({ title: t('comment.prompt'), ignoreFocusOut: true });
+    if (!text?.trim()) return;
+    const thread = controller.createCommentThread(document.uri, selection, []);
+    thread.collapsibleState = vscode.CommentThreadCollapsibleState.Expanded;
+    await add({ thread, text });
+  }
+
   return vscode.Disposable.from(
     controller,
     item,
-    vscode.commands.registerCommand('muster.addComment', add),
+    vscode.commands.registerCommand('muster.addComment', (reply?: vscode.CommentReply) =>
+      reply ? add(reply) : addAtCursor(),
+    ),
     vscode.commands.registerCommand('muster.deleteComment', drop),
   );
 }
