@@ -66,14 +66,14 @@ export function createKeeper(life: Lifecycle) {
         await store.refresh();
         const latest = getWorktree(store.read, id);
         // Nobody had the lock, so the window that ran it has gone.
-        if (latest.setup === 'running') await failSetup(store, id, t('setup.cutOff'));
+        if (latest.setup === 'running') await failSetup(store, id, t.unmarked('setup.cutOff'));
         // As one of the run's family, it ends when the agent is closed.
         const env = { ...host.env, [FAMILY_VARIABLE]: run.id };
         if (latest.setup === 'due') await runSetup(store, latest, env, controller.signal);
       } catch (error) {
         // A setup that was skipped must not hold the prompts back again.
         if (findWorktree(store.read, id)?.setup !== 'done')
-          await failSetup(store, id, describeFailure(t, error).message);
+          await failSetup(store, id, describeFailure(t.unmarked, error).message);
       } finally {
         setups.delete(id);
         release();

@@ -120,7 +120,7 @@ export async function checkpointTurnsIn(
 
   const rows = await save().catch((failure) =>
     [...due.ended.map((turn) => at('after', turn)), ...due.starting.map((turn) => at('before', turn))].map(
-      (occasion) => ({ ...rowFor(place, occasion), error: describeFailure(t, failure).message }),
+      (occasion) => ({ ...rowFor(place, occasion), error: describeFailure(t.unmarked, failure).message }),
     ),
   );
   await store.write((tx) => {

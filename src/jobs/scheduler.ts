@@ -59,7 +59,8 @@ export function createScheduler(life: Lifecycle) {
     } catch (error) {
       await store.write((tx) => {
         const job = getJob(tx, id);
-        if (!job.stopRequested) moveJob(tx, job, 'failed', { error: describeFailure(t, error).message });
+        if (!job.stopRequested)
+          moveJob(tx, job, 'failed', { error: describeFailure(t.unmarked, error).message });
       });
     }
     await reconcileJob(life, getJob(store.read, id));

@@ -21,7 +21,7 @@ export function advanceTask(tx: Transaction, profiles: ProfileSettings, t: Trans
     try {
       resolveProfile(profiles, profile);
     } catch (error) {
-      return describeFailure(t, error).message;
+      return describeFailure(t.unmarked, error).message;
     }
   }
 

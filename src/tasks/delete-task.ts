@@ -76,7 +76,7 @@ export async function deleteTask({ store, t }: Lifecycle, id: string): Promise<v
 }
 
 export function removeTask(tx: Transaction, { id, title }: TaskRow, t: Translate): void {
-  withdrawConfirmations(tx, id, t('taskDelete.reason', { title }));
+  withdrawConfirmations(tx, id, t.unmarked('taskDelete.reason', { title }));
   removeJobs(tx, 'taskId = ?', id);
   for (const table of ['edges', 'nodes', 'removed_workers', 'task_events', 'task_sources'])
     tx.run(`DELETE FROM ${table} WHERE taskId = ?`, id);

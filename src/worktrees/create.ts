@@ -108,7 +108,7 @@ export async function createWorktree(
   try {
     await furnish(worktree).catch((error) => {
       if (setup === undefined) throw error;
-      return failSetup(store, id, describeFailure(setup.t, error).message);
+      return failSetup(store, id, describeFailure(setup.t.unmarked, error).message);
     });
     // The folder that the user had open may hold no tracked file.
     await mkdir(cwd, { recursive: true });
