@@ -64,6 +64,7 @@ export const ContextKey = z.enum([
   'hasRunning',
   'hasListeners',
   'hasWorktrees',
+  'inReview',
   'hasAnswer',
   'hasArchived',
   'hasReopened',
