@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import type { Translate } from '../locale/translator';
 import type { LineComment, Owner } from '../protocol/worktrees';
+import { setKey } from './context-keys';
 import { reviewedIn } from './diffs';
 import { type MusterWindow, showError } from './window';
 
@@ -19,6 +20,10 @@ function drop(thread: vscode.CommentThread): void {
   drafts.delete(thread);
   thread.dispose();
   onChange();
+}
+
+function noteReview(editor = vscode.window.activeTextEditor): void {
+  setKey('inReview', editor !== undefined && reviewedIn(editor.document.uri) !== undefined);
 }
 
 export function registerReviewComments(state: vscode.Memento, t: Translate): vscode.Disposable {
@@ -53,6 +58,7 @@ export function registerReviewComments(state: vscode.Memento, t: Translate): vsc
     show(controller.createCommentThread(vscode.Uri.parse(draft.uri), range, []), draft);
   }
   showCount();
+  noteReview();
 
   async function add({ thread, text }: vscode.CommentReply): Promise<void> {
     const reviewed = reviewedIn(thread.uri);
@@ -90,6 +96,7 @@ export function registerReviewComments(state: vscode.Memento, t: Translate): vsc
   return vscode.Disposable.from(
     controller,
     item,
+    vscode.window.onDidChangeActiveTextEditor(noteReview),
     vscode.commands.registerCommand('muster.addComment', (reply?: vscode.CommentReply) =>
       reply ? add(reply) : addAtCursor(),
     ),
