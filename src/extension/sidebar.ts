@@ -32,7 +32,7 @@ export function registerSidebar(host: ViewHost) {
     dispose: () => provider.dispose(),
     setBadge(value: number, tooltip: string): void {
       // The editor does not take a badge away when it is set to undefined, but hides one that is zero.
-      badge = { value, tooltip };
+      badge = { value, tooltip: value > 0 ? tooltip : '' };
       if (view) view.badge = badge;
     },
   };
