@@ -23,6 +23,7 @@ const newsOf = ({ kind }: Need) => (kind in NEWS ? NEWS[kind as keyof typeof NEW
 /** Tells the user when an agent out of sight needs them. Only the window with its terminal does. */
 export function createNotifier(window: MusterWindow) {
   const { engine, terminals, t } = window;
+  const since = Date.now();
   let known: Set<string> | undefined;
   let gathered: Need[] = [];
   let timer: NodeJS.Timeout | undefined;
@@ -35,11 +36,18 @@ export function createNotifier(window: MusterWindow) {
     return terminal !== undefined && terminal === vscode.window.activeTerminal;
   }
 
+  /** An unread answer comes back with its agent after a restart, and was told of before. */
+  async function isOld({ kind, agentId }: Need): Promise<boolean> {
+    if (kind !== 'answer' || agentId === null) return false;
+    const { lastTurn } = await engine.call('agents.get', { id: agentId });
+    return Date.parse(lastTurn?.endedAt ?? '') < since;
+  }
+
   async function announce(): Promise<void> {
     const needs: Need[] = [];
     const candidates = gathered;
     [gathered, timer] = [[], undefined];
-    for (const need of candidates) if (!(await isInSight(need))) needs.push(need);
+    for (const need of candidates) if (!(await isInSight(need)) && !(await isOld(need))) needs.push(need);
     const [first] = needs;
     if (!first || !settings().get('notifications', true)) return;
 
