@@ -156,6 +156,20 @@ export async function lookAtWelcome(window, visit) {
   await look(window, 'sidebar', 'welcome', visit);
 }
 
+/** Check Setup's page allows no script, so its timers never fire, and axe and `look` would wait for ever. */
+async function lookAtSetup(window, visit) {
+  await window.probe('command', 'workbench.action.closeAllEditors');
+  await window.probe('command', 'muster.checkSetup');
+  // An icon has a size only once the style sheet has loaded.
+  await window.view.locator('.checkup .codicon').first().waitFor();
+  await window.view.locator('body').evaluate(() => {
+    for (const timer of ['setTimeout', 'requestAnimationFrame'])
+      window[timer] = (run, delay) => void (delay || Promise.resolve().then(run));
+  });
+  await look(window, 'view', 'check-setup', visit);
+  await window.probe('command', 'workbench.action.closeAllEditors');
+}
+
 /** Looks at each screen in turn. */
 export async function walk(window, staged, language, visit) {
   const t = createTranslator(language, { ...english, ...Object.fromEntries(messagesOf(language)) });
@@ -170,4 +184,5 @@ export async function walk(window, staged, language, visit) {
       }
     }
   }
+  await lookAtSetup(window, visit);
 }
