@@ -7,7 +7,7 @@ import { Button, IconButton, LinkButton } from '../parts/controls';
 import { Dialog } from '../parts/dialog';
 import { More } from '../parts/more';
 import { ErrorLine, Outcome } from '../parts/notice';
-import { useAnswer } from './files';
+import { useAnswer } from './use-answer';
 
 const PAGE = 200;
 const LARGEST_PAGE = 1000;

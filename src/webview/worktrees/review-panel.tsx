@@ -5,7 +5,8 @@ import { call, t } from '../host';
 import { Button, Checkbox, TextArea } from '../parts/controls';
 import { Dialog } from '../parts/dialog';
 import { ErrorLine, Notice, Outcome } from '../parts/notice';
-import { FileList, someOf, useAnswer } from './files';
+import { FileList, someOf } from './files';
+import { useAnswer } from './use-answer';
 
 type Props = {
   owner: Owner;

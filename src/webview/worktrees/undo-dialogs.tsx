@@ -5,7 +5,8 @@ import { type Answer, call, t } from '../host';
 import { Button, TextField } from '../parts/controls';
 import { Dialog } from '../parts/dialog';
 import { ErrorLine, Notice } from '../parts/notice';
-import { FileList, someOf, useAnswer } from './files';
+import { FileList, someOf } from './files';
+import { useAnswer } from './use-answer';
 
 type Props = { id: string; onClose(): void };
 
