@@ -1,6 +1,6 @@
 // Takes the README's picture, and every screen wide and narrow, into test-results/screens/.
 // Run it after `npm run package`, with: node --require tsx/cjs scripts/screenshots.ts [language:theme …]
-import { startEditor } from '../test/editor/support/editor';
+import { shows, startEditor } from '../test/editor/support/editor';
 import { dress, lookAtWelcome, walk } from '../test/editor/support/screens';
 import { stage } from '../test/editor/support/stage';
 import { cleanUp, onFailure } from '../test/support/scratch';
@@ -26,6 +26,8 @@ async function main() {
   const staged = await stage(editor, async ({ id }) => {
     await window.probe('command', 'muster.openAgent', { agentIds: [id] });
     await window.view.getByRole('button', { name: 'files changed' }).waitFor();
+    await window.probe('command', 'muster.showTerminal', { agentIds: [id] });
+    await shows(window.terminal, 'The cookie was set');
     await window.page.screenshot({ path: 'media/screenshot.png' });
   });
 
