@@ -14,6 +14,11 @@ export const THEMES = {
 /** The activity bar leaves a page 342 px of a window that is 390 px wide. */
 const WIDTHS = { sidebar: { narrow: 200, wide: 299 }, view: { narrow: 342, wide: 900 } };
 
+async function closePages({ probe, page }) {
+  await probe('command', 'workbench.action.closeAllEditors');
+  await gone(page.locator('.tabs-container .tab'));
+}
+
 /**
  * Every screen, as `[name, reach, selector of what shows that it is ready]`, under the webview that shows it.
  * Each begins where the one before it ended, with any dialog closed, and none changes the staged work.
@@ -32,10 +37,7 @@ function screensOf(window, staged, t) {
       for (const step of steps) await step();
     };
 
-  async function closePage() {
-    await command('workbench.action.closeAllEditors');
-    await gone(page.locator('.tabs-container .tab'));
-  }
+  const closePage = () => closePages(window);
   const open = ({ id }) => inTurn(closePage, () => command('muster.openAgent', { agentIds: [id] }));
   const openTask = ({ title }) =>
     inTurn(closePage, () => sidebar.locator('.task-row', { hasText: title }).click());
@@ -158,7 +160,7 @@ export async function lookAtWelcome(window, visit) {
 
 /** Check Setup's page allows no script, so its timers never fire, and axe and `look` would wait for ever. */
 async function lookAtSetup(window, visit) {
-  await window.probe('command', 'workbench.action.closeAllEditors');
+  await closePages(window);
   await window.probe('command', 'muster.checkSetup');
   // An icon has a size only once the style sheet has loaded.
   await window.view.locator('.checkup .codicon').first().waitFor();
@@ -167,7 +169,7 @@ async function lookAtSetup(window, visit) {
       window[timer] = (run, delay) => void (delay || Promise.resolve().then(run));
   });
   await look(window, 'view', 'check-setup', visit);
-  await window.probe('command', 'workbench.action.closeAllEditors');
+  await closePages(window);
 }
 
 /** Looks at each screen in turn. */
