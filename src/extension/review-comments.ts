@@ -22,8 +22,11 @@ function drop(thread: vscode.CommentThread): void {
   onChange();
 }
 
-function noteReview(editor = vscode.window.activeTextEditor): void {
-  setKey('inReview', editor !== undefined && reviewedIn(editor.document.uri) !== undefined);
+function noteReview(): void {
+  setKey(
+    'inReview',
+    vscode.window.visibleTextEditors.some(({ document }) => reviewedIn(document.uri)),
+  );
 }
 
 export function registerReviewComments(state: vscode.Memento, t: Translate): vscode.Disposable {
@@ -96,7 +99,7 @@ export function registerReviewComments(state: vscode.Memento, t: Translate): vsc
   return vscode.Disposable.from(
     controller,
     item,
-    vscode.window.onDidChangeActiveTextEditor(noteReview),
+    vscode.window.onDidChangeVisibleTextEditors(noteReview),
     vscode.commands.registerCommand('muster.addComment', (reply?: vscode.CommentReply) =>
       reply ? add(reply) : addAtCursor(),
     ),
