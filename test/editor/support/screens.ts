@@ -165,8 +165,8 @@ async function lookAtSetup(window, visit) {
   // An icon has a size only once the style sheet has loaded.
   await window.view.locator('.checkup .codicon').first().waitFor();
   await window.view.locator('body').evaluate(() => {
-    for (const timer of ['setTimeout', 'requestAnimationFrame'])
-      window[timer] = (run, delay) => void (delay || Promise.resolve().then(run));
+    window.setTimeout = (run, delay) => void (delay || Promise.resolve().then(run));
+    window.requestAnimationFrame = (run) => void Promise.resolve().then(run);
   });
   await look(window, 'view', 'check-setup', visit);
   await closePages(window);
