@@ -123,7 +123,9 @@ async function checkStore({ storage, t, health }: CheckupOptions): Promise<Findi
       : t('check.whole', whole);
     return { ...about, state: 'good', text };
   } catch (error) {
-    if (error instanceof MusterError) return failed(describeFailure(t, error).message, 'reload');
+    if (error instanceof MusterError) {
+      return failed(t('check.notOpen', { reason: describeFailure(t, error).message }), 'reload');
+    }
     return failed(t('check.unusable', { reason: reasonOf(error) }), 'reload');
   }
 }

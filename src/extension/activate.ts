@@ -2,11 +2,12 @@ import * as vscode from 'vscode';
 import { checkSetup } from '../engine/checkup';
 import { createEngine, type Engine } from '../engine/engine';
 import { createApi, type MusterApi } from './api';
-import { followAgents } from './attention';
 import { registerCommands } from './commands';
-import { awaitCli, followFolders, followRecords } from './context-keys';
+import { awaitCli, followFolders } from './context-keys';
 import { registerCommitDocuments } from './diffs';
 import { editorHandlers } from './editor-actions';
+import { createLog } from './failures';
+import { followWindow } from './follow-window';
 import { createHost, workspaceFolders } from './host';
 import { registerJobLogs } from './job-log';
 import { loadLanguage, offerReloadForLanguage } from './language';
@@ -18,10 +19,9 @@ import { registerReviewComments } from './review-comments';
 import { setupCommands } from './setup-commands';
 import { createSetupPage } from './setup-page';
 import { registerSidebar } from './sidebar';
-import { lookForStranded } from './stranded';
 import { EditorTerminals } from './terminals';
 import type { ViewHost } from './webview';
-import { createLog, type MusterWindow } from './window';
+import type { MusterWindow } from './window';
 
 let starting: Promise<Engine> | undefined;
 
@@ -68,6 +68,7 @@ export function activate(context: vscode.ExtensionContext): MusterApi {
     registerLinks(window, t),
     awaitCli(),
     followFolders(),
+    followWindow(window, sidebar, log.error),
     registerJobLogs(starting, t),
     registerCommitDocuments(),
     registerReviewComments(context.workspaceState, t),
@@ -75,22 +76,7 @@ export function activate(context: vscode.ExtensionContext): MusterApi {
   );
 
   Promise.all([window, views.backend])
-    .then(([ready]) => {
-      const follow = () =>
-        vscode.Disposable.from(followAgents(ready, sidebar.setBadge), lookForStranded(ready));
-      let following = follow();
-      const folders = vscode.workspace.onDidChangeWorkspaceFolders(async () => {
-        await ready.engine.setFolders(workspaceFolders());
-        // Only a commit wakes a watch, so those that keep to this window's projects start again.
-        following.dispose();
-        following = follow();
-        sidebar.redraw();
-      });
-      context.subscriptions.push(folders, followRecords(ready.engine, log.error), {
-        dispose: () => following.dispose(),
-      });
-      return offerBackup(ready);
-    })
+    .then(([ready]) => offerBackup(ready))
     .catch(log.error);
 
   return createApi(starting, t);

@@ -1,8 +1,9 @@
 import { once } from 'node:events';
 import * as vscode from 'vscode';
 import { showTerminal } from './agent-commands';
+import { noIcons } from './plain-text';
 import { withProgress } from './progress';
-import { type MusterWindow, noIcons } from './window';
+import type { MusterWindow } from './window';
 
 export async function adoptConversation(window: MusterWindow): Promise<void> {
   const { engine, t } = window;

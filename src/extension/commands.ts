@@ -2,9 +2,10 @@ import * as vscode from 'vscode';
 import type { Translate } from '../locale/translator';
 import { AgentCommand, SetupCommand, WindowCommand } from '../protocol/view';
 import { agentCommands } from './agent-commands';
+import { showError } from './failures';
 import { pickAgent } from './pick-agent';
 import type { SetupCommands } from './setup-commands';
-import { type MusterWindow, showError } from './window';
+import type { MusterWindow } from './window';
 import { windowCommands } from './window-commands';
 
 /** Runs the command on these agents, or on the one that the user picks. */

@@ -5,9 +5,10 @@ import type { editorActions } from '../protocol/view';
 import { runOn } from './commands';
 import { dataFileHandlers } from './data-files';
 import { showChanges } from './diffs';
+import { showError } from './failures';
 import { showJobLog } from './job-log';
 import { exportTask } from './task-commands';
-import { type MusterWindow, showError } from './window';
+import type { MusterWindow } from './window';
 import { worktreeEditorHandlers } from './worktree-commands';
 
 /** What a webview can ask of the editor itself. */

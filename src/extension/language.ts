@@ -9,7 +9,7 @@ export function loadLanguage(context: vscode.ExtensionContext) {
   const chosen = String(settings().get('language'));
   const language = nearestLanguage(chosen === 'auto' ? vscode.env.language : chosen);
   const file = context.asAbsolutePath(`dist/l10n/${language}.json`);
-  const catalogue: Catalogue = { ...english, ...JSON.parse(readFileSync(file, 'utf8')) };
+  const catalogue: Catalogue = JSON.parse(readFileSync(file, 'utf8'));
   return { language, catalogue, t: createTranslator(language, catalogue, { english, inEditor: true }) };
 }
 

@@ -1,8 +1,9 @@
 import * as vscode from 'vscode';
 import type { Translate } from '../locale/translator';
 import { MusterError } from '../protocol/errors';
+import { showError } from './failures';
 import { pickAgent } from './pick-agent';
-import { type MusterWindow, showError } from './window';
+import type { MusterWindow } from './window';
 
 type Target = { kind: 'agent' | 'task'; id: string };
 

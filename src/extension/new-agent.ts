@@ -3,7 +3,8 @@ import * as vscode from 'vscode';
 import { isCancelled, MusterError } from '../protocol/errors';
 import { branchFor, nameFromPrompt } from '../protocol/naming';
 import { workspaceFolders } from './host';
-import { type MusterWindow, noIcons, plain } from './window';
+import { noIcons, plain } from './plain-text';
+import type { MusterWindow } from './window';
 
 type Draft = {
   prompt: string;

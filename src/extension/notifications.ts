@@ -1,7 +1,8 @@
 import * as vscode from 'vscode';
 import type { Need } from '../protocol/team';
 import { settings } from './host';
-import { type MusterWindow, plain } from './window';
+import { plain } from './plain-text';
+import type { MusterWindow } from './window';
 import { goToNeed, goToNextAgent } from './window-commands';
 
 const GATHER_MS = 1500;

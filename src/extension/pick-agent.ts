@@ -2,7 +2,8 @@ import * as vscode from 'vscode';
 import { describeStanding, STANDING_ICONS, standingOf } from '../locale/status';
 import type { Agent } from '../protocol/agents';
 import type { AgentCommandSpec } from './agent-commands';
-import { type MusterWindow, noIcons } from './window';
+import { noIcons } from './plain-text';
+import type { MusterWindow } from './window';
 
 type AgentItem = vscode.QuickPickItem & { agent: Agent };
 

@@ -2,7 +2,8 @@ import * as vscode from 'vscode';
 import type { Translate, Word } from '../locale/translator';
 import type { Backup } from '../storage/backups';
 import type { Damage } from '../storage/recovery';
-import { type MusterWindow, plain } from './window';
+import { plain } from './plain-text';
+import type { MusterWindow } from './window';
 
 const paramsOf = ({ createdAt, count }: Backup) => ({ time: Date.parse(createdAt), count });
 

@@ -3,7 +3,8 @@ import type { Translate } from '../locale/translator';
 import type { LineComment, Owner } from '../protocol/worktrees';
 import { setKey } from './context-keys';
 import { reviewedIn } from './diffs';
-import { type MusterWindow, showError } from './window';
+import { showError } from './failures';
+import type { MusterWindow } from './window';
 
 const CODE_QUOTED = 2000;
 

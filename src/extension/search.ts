@@ -1,7 +1,9 @@
 import * as vscode from 'vscode';
 import type { SearchHit } from '../protocol/team';
 import { reopenAgent } from './agent-commands';
-import { type MusterWindow, noIcons, showError } from './window';
+import { showError } from './failures';
+import { noIcons } from './plain-text';
+import type { MusterWindow } from './window';
 
 /** Finds any past turn as the user types, and opens its agent's page there. */
 export async function searchTurns(window: MusterWindow): Promise<void> {

@@ -2,8 +2,8 @@ import * as vscode from 'vscode';
 import type { Translate } from '../locale/translator';
 import type { SetupCommand } from '../protocol/view';
 import { providers } from '../providers';
+import type { WindowLog } from './failures';
 import { WALKTHROUGH } from './walkthrough';
-import type { WindowLog } from './window';
 
 export type SetupCommands = Record<SetupCommand, (argument?: unknown) => unknown>;
 

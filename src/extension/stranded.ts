@@ -1,8 +1,10 @@
 import * as vscode from 'vscode';
 import type { Agent } from '../protocol/agents';
+import { showError } from './failures';
 import { workspaceFolders } from './host';
+import { plain } from './plain-text';
 import { withProgress } from './progress';
-import { type MusterWindow, plain, showError } from './window';
+import type { MusterWindow } from './window';
 
 /** The window that this one replaced holds its claims for about five seconds more. */
 const OLD_WINDOW_MS = 10_000;

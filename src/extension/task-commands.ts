@@ -6,8 +6,9 @@ import { slugOf } from '../protocol/naming';
 import { MOST_INHERITED } from '../protocol/tasks';
 import { readTaskFile } from '../tasks/import';
 import { workspaceFolders } from './host';
+import { noIcons } from './plain-text';
 import { withProgress } from './progress';
-import { type MusterWindow, noIcons } from './window';
+import type { MusterWindow } from './window';
 
 const LONGEST_GOAL = 8000;
 const TITLE_LENGTH = 80;

@@ -7,13 +7,14 @@ import { showTerminal } from './agent-commands';
 import { type Clicked, copyLink } from './links';
 import { newAgent } from './new-agent';
 import { agentItem } from './pick-agent';
+import { plain } from './plain-text';
 import { restoreBackup } from './restore-backup';
 import { sendComments } from './review-comments';
 import { searchTurns } from './search';
 import { sendDiagnostic, sendFile, sendSelection } from './send-context';
 import { SIDEBAR } from './sidebar';
 import { exportTask, importTask, newTask } from './task-commands';
-import { type MusterWindow, plain } from './window';
+import type { MusterWindow } from './window';
 
 export function windowCommands(
   window: MusterWindow,

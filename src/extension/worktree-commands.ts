@@ -4,9 +4,10 @@ import type { Handlers } from '../protocol/action';
 import type { Agent } from '../protocol/agents';
 import type { Owner, worktreeEditorActions } from '../protocol/worktrees';
 import { showDiff } from './diffs';
+import { plain } from './plain-text';
 import { withProgress } from './progress';
 import { runProject } from './run-project';
-import { type MusterWindow, markRead, plain } from './window';
+import { type MusterWindow, markRead } from './window';
 
 export function worktreeCommands(window: MusterWindow) {
   const onWorktree = (run: (agent: Agent) => Promise<unknown>) => ({

@@ -28,10 +28,11 @@ describe('a first run', () => {
       await step(id).getByRole('button', { name }).click();
     }
 
+    // The tour takes the focus a moment after it opens, which would close the palette.
+    assert.ok(!(await offered(window, 'Close Agent')).includes('Close Agent'));
     await window.showSidebar();
     await sidebar.getByRole('button', { name: 'tour' }).click();
     await reached('folder');
-    assert.deepEqual(await offered(window, 'Close Agent').then((all) => all.includes('Close Agent')), false);
 
     await sidebar.getByRole('button', { name: 'New Agent' }).click();
     await toast('No agent CLI was found').getByRole('button', { name: 'Install a CLI' }).click();

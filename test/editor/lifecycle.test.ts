@@ -110,7 +110,10 @@ describe('an agent’s life, by clicks', () => {
 
     await window.archived('Slow').getByRole('button', { name: 'Reopen' }).click();
     await shows(window.archived('Slow'), 'reopening…');
-    assert.equal(await window.sidebar.locator('.archived vscode-button:not([disabled])').count(), 0);
+    assert.equal(
+      await window.sidebar.locator('.archived vscode-button:not([aria-disabled=true])').count(),
+      0,
+    );
     rmSync(join(slow.home, 'toy-slow'));
     await window.card('Slow').waitFor();
 

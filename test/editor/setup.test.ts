@@ -81,7 +81,7 @@ describe('setting up', () => {
 
     rmSync(join(storage, 'store'));
     await report.getByRole('link', { name: 'Check Again' }).click();
-    await shows(finding('problem', 'Store'), 'It is in order now');
+    await shows(finding('problem', 'Store'), 'so reload the window');
     await finding('problem', '<b>mine</b>').getByRole('link', { name: 'Open the Setting' }).click();
     await shows(page.locator('.settings-editor'), 'How to start each CLI');
   });

@@ -22,6 +22,22 @@ async function startImageServer() {
 
 const ACTIVE = 'img[src*="127.0.0.1"], b, [href^="command:"], [data-href^="command:"], .codicon-zap';
 
+const TOOLTIP_DELAY_MS = 2000;
+
+/** An element's text, and how many active things it holds, at one moment. */
+const lookAt = (element) =>
+  element.evaluateAll(
+    (all, active) => [
+      all
+        .map(({ textContent }) => textContent)
+        .join()
+        .replace(/\u200b/g, '')
+        .replace(/\s/g, ' '),
+      all.flatMap((each) => [...each.querySelectorAll(active)]).length,
+    ],
+    ACTIVE,
+  );
+
 describe('text in the editor', () => {
   it('stays text in pages, notifications, pickers and a terminal’s title, and loads no image', async () => {
     const { asked, url } = await startImageServer();
@@ -31,14 +47,15 @@ describe('text in the editor', () => {
     const text = `${name} <img src="${url}/b"> ![c][d] <command:muster.showLog> **end**\n\n[d]: ${url}/c`;
 
     /** The element shows every character of the name, and has made nothing else of them. */
-    async function showsPlainly(element) {
-      const shown = async () =>
-        (await element.allTextContents())
-          .join()
-          .replace(/\u200b/g, '')
-          .replace(/\s/g, ' ');
-      await until(async () => (await shown()).includes(name), shown);
-      assert.equal(await element.locator(ACTIVE).count(), 0);
+    async function showsPlainly(element, look = lookAt) {
+      const [shown, active] = await until(
+        async () => {
+          const seen = await look(element);
+          return seen[0].includes(name) && seen;
+        },
+        () => look(element),
+      );
+      assert.equal(active, 0, shown);
     }
 
     const agent = await window.start({ name, isolate: false });
@@ -51,15 +68,18 @@ describe('text in the editor', () => {
     await window.probe('command', 'notifications.clearAll');
 
     await window.probe('command', 'muster.openShell', { agentIds: [agent.id] });
-    // The tabs are drawn again while the shell starts, which takes a tooltip away.
     await page.locator('.terminal-command-decoration').waitFor();
     const tabs = page.locator('.terminal-tabs-entry');
     for (const tab of [tabs.first(), tabs.nth(1)]) {
       await showsPlainly(tab);
-      await page.mouse.move(0, 0);
-      await gone(page.locator('.monaco-hover:visible'));
-      await tab.locator('.codicon').first().hover();
-      await showsPlainly(page.locator('.monaco-hover:visible'));
+      // The editor draws the tabs anew whenever it learns something of a shell, which drops a hover under way.
+      await showsPlainly(page.locator('.monaco-hover:visible'), async (tooltip) => {
+        await page.mouse.move(0, 0);
+        await gone(tooltip);
+        await tab.locator('.codicon').first().hover();
+        await tooltip.waitFor({ timeout: TOOLTIP_DELAY_MS }).catch(() => {});
+        return lookAt(tooltip);
+      });
     }
 
     await page.locator('.statusbar-item[id*="muster.status"]').click();

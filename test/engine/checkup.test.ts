@@ -110,7 +110,7 @@ describe('Check Setup', () => {
   it('reports folders that cannot be written, and a store that did not open', async () => {
     const { check } = createChecked();
     const health = () => Promise.reject(new MusterError('storage-failed', 'store.locked'));
-    expectFinding((await check({ health })).Store, 'problem', /held Muster’s store/);
+    expectFinding((await check({ health })).Store, 'problem', /reload the window.*held Muster’s store/);
 
     const blocked = createChecked();
     for (const path of [blocked.storage, blocked.home]) writeFileSync(path, '');

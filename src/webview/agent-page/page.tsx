@@ -5,7 +5,7 @@ import type { MessageKey } from '../../protocol/errors';
 import type { PageScreen } from '../../protocol/view';
 import { useNews } from '../announce';
 import { Dashboard } from '../dashboard/dashboard';
-import { lastPart } from '../format';
+import { folderOf } from '../folder-name';
 import { useRoute, useWatch } from '../hooks';
 import { call, t } from '../host';
 import { Button, Icon, IconButton } from '../parts/controls';
@@ -83,7 +83,7 @@ function Header({ agent }: { agent: Agent }) {
             <span class="line" title={cwd}>
               <Icon name={worktree ? 'git-branch' : 'folder'} />
               <bdi class="clipped" dir="ltr" title={worktree?.branch}>
-                {worktree?.branch ?? lastPart(cwd)}
+                {worktree?.branch ?? folderOf(agent)}
               </bdi>
             </span>
             <UsageText usage={usage} />

@@ -1,5 +1,6 @@
 import { useState } from 'preact/hooks';
 import type { Agent, Scope } from '../../protocol/agents';
+import { folderOf } from '../folder-name';
 import { lastPart } from '../format';
 import { useKept, usePages } from '../hooks';
 import { openAgent, t } from '../host';
@@ -64,7 +65,7 @@ function ArchiveList({ scope, onDelete }: { scope: Scope; onDelete(agent: Agent)
 
 function Row({ agent, onDelete }: { agent: Agent; onDelete(): void }) {
   const { id, name, cwd, project, worktree } = agent;
-  const folder = worktree ? `${lastPart(project)} · ${worktree.branch}` : lastPart(cwd);
+  const folder = worktree ? `${lastPart(project)} · ${worktree.branch}` : folderOf(agent);
   return (
     <div class="archived" data-agent={id} data-vscode-context={agentMenu(agent)}>
       <div class="line">

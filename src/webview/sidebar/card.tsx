@@ -1,6 +1,7 @@
 import { useEffect, useRef } from 'preact/hooks';
 import type { Agent } from '../../protocol/agents';
 import type { AgentCommand } from '../../protocol/view';
+import { folderOf } from '../folder-name';
 import { excerptOf, lastPart } from '../format';
 import { useAttempt } from '../hooks';
 import { call, t } from '../host';
@@ -22,7 +23,7 @@ export function Card({ agent, selected, showProject, onSelect }: Props) {
   const { id, name, worktree, lastTurn, queued } = agent;
   const attempt = useAttempt();
   const run = (command: AgentCommand) => () => call('editor.runOn', { command, agentIds: [id] });
-  const place = worktree?.branch ?? lastPart(agent.cwd);
+  const place = worktree?.branch ?? folderOf(agent);
 
   // Selecting opens the composer, which could otherwise cover the card.
   const card = useRef<HTMLLIElement>(null);
