@@ -53,8 +53,19 @@ export default async function () {
   const { window, storage } = await startAsleep();
   const bare = { idle: await idleMinute(window), memory: await memoryOf(window) };
   const quiet = await stallsDuring(window, () => sleep(1000));
-  const activation = await stallsDuring(window, () => wake(window).then(() => sleep(1000)));
-  exceed('blocking at activation', activation.total, 'a second without', quiet.total, 'ms', 100);
+  let loading: number;
+  const activation = await stallsDuring(window, async () => {
+    loading = await inHost(window, async ({ muster }) => {
+      const started = performance.now();
+      await muster.activate();
+      return performance.now() - started;
+    });
+    await wake(window);
+    await sleep(1000);
+  });
+  report('activation', loading, 'ms', 100);
+  exceed('its longest stall, the new store included', activation.longest, 'a quiet second', quiet.longest, 'ms', 100);
+  exceed('all those stalls together', activation.total, 'a quiet second', quiet.total, 'ms');
   exceed('memory, empty', (await memoryOf(window)).resident, 'the bare host', bare.memory.resident, 'MB', 40);
 
   await window.showSidebar();

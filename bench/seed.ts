@@ -19,6 +19,8 @@ export const sentence = (words) =>
 export async function withStore({ storage }, body) {
   const store = await openStore(storage, { migrations });
   const result = await body(store);
+  // The first only waits for one that began while the store was being filled.
+  await store.compact();
   await store.compact();
   await store.close();
   return result;
