@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { existsSync } from 'node:fs';
+import { appendFileSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { makeRepository, read, until, write } from '../support/scratch';
 import { shows, startEditor } from './support/editor';
@@ -14,6 +14,15 @@ async function addFolder({ probe, quickInput, quickRow, page }, path) {
     .locator('.quick-input-widget')
     .getByRole('button', { name: /^(OK|Add)$/ })
     .click();
+}
+
+/** On a quick start, code-server opens a new workspace without reading its file. It reads it when it changes. */
+async function ensureFolders(window) {
+  const [path, count] = await window.probe(
+    'run',
+    String(({ vscode: { workspace } }) => [workspace.workspaceFile.fsPath, workspace.workspaceFolders.length]),
+  );
+  if (count === 0) await window.load(async () => appendFileSync(path, '\n'));
 }
 
 describe('workspaces', () => {
@@ -39,6 +48,7 @@ describe('workspaces', () => {
 
     // The first folder makes it another workspace, to which a browser's terminals do not follow.
     await window.load(() => addFolder(window, repo));
+    await ensureFolders(window);
     await window.showSidebar();
     await window.toast('terminal of Clerk').waitFor();
     await window.toast('terminal of Clerk').getByRole('button', { name: 'Restart Here' }).click();
