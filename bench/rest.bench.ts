@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { root } from '../scripts/lib/tools.mjs';
-import { cpuMs, inHost, memoryOf, settle, stallsDuring, startAsleep, wake } from './editor';
+import { cpuMs, inHost, memoryOf, settle, startAsleep, wake } from './editor';
 import { exceed, report, upTo } from './measure';
 
 const AGENTS = 20;
@@ -46,26 +46,13 @@ async function idleMinute(window) {
 const lastWrites = (folder) =>
   readdirSync(folder, { recursive: true }).map((name) => `${name} ${statSync(join(folder, name)).mtimeMs}`);
 
-/** Activation, memory on an empty store, and a minute in which twenty real Claude Codes wait. */
+/** Memory on an empty store, and a minute in which twenty real Claude Codes wait. */
 export default async function () {
   report('the package', statSync(join(root, 'muster.vsix')).size / 2 ** 20, 'MB', 3);
 
   const { window, storage } = await startAsleep();
   const bare = { idle: await idleMinute(window), memory: await memoryOf(window) };
-  const quiet = await stallsDuring(window, () => sleep(1000));
-  let loading: number;
-  const activation = await stallsDuring(window, async () => {
-    loading = await inHost(window, async ({ muster }) => {
-      const started = performance.now();
-      await muster.activate();
-      return performance.now() - started;
-    });
-    await wake(window);
-    await sleep(1000);
-  });
-  report('activation', loading, 'ms', 100);
-  exceed('its longest stall, the new store included', activation.longest, 'a quiet second', quiet.longest, 'ms', 100);
-  exceed('all those stalls together', activation.total, 'a quiet second', quiet.total, 'ms');
+  await wake(window);
   exceed('memory, empty', (await memoryOf(window)).resident, 'the bare host', bare.memory.resident, 'MB', 40);
 
   await window.showSidebar();

@@ -9,7 +9,7 @@ import { tryAcquire } from '../src/storage/lock';
 import { loadSqlite } from '../src/storage/sqlite';
 import { addNote, openStore } from '../test/storage/open';
 import { scratchFolder } from '../test/support/scratch';
-import { compare, time } from './measure';
+import { compare, report, time } from './measure';
 
 async function storeOf(megabytes) {
   const folder = scratchFolder();
@@ -34,11 +34,6 @@ async function fillJournal(store) {
     await addNote(store, randomUUID(), 'A short note. '.repeat(20));
 }
 
-const row = (what, value, unit, atMost) =>
-  console.log(
-    `  ${what}: ${value.toFixed(0)} ${unit}  (target ≤ ${atMost.toFixed(0)}: ${value <= atMost ? 'met' : 'MISSED'})`,
-  );
-
 async function stallsAndMemory({ folder, store }) {
   await fillJournal(store);
   const host = fork(join(__dirname, 'store-host.ts'), [folder, scratchFolder()], {
@@ -52,10 +47,10 @@ async function stallsAndMemory({ folder, store }) {
       await store.write((tx) => tx.run('UPDATE notes SET body = upper(body) WHERE id < ?', '8'));
     else {
       const { stalls, memory, bare, withEmpty, size } = message;
-      for (const [what, ms] of Object.entries(stalls)) row(`longest stall, ${what}`, ms, 'ms', 100);
-      row('memory with an empty store', withEmpty - bare, 'MB', 40);
+      for (const [what, ms] of Object.entries(stalls)) report(`longest stall, ${what}`, ms, 'ms', 100);
+      report('memory with an empty store', withEmpty - bare, 'MB', 40);
       for (const [when, megabytes] of Object.entries(memory))
-        row(
+        report(
           `memory on top of that for ${size.toFixed(0)} MB, ${when}`,
           megabytes - withEmpty,
           'MB',

@@ -52,21 +52,16 @@ export default async function () {
   await wake(window);
   const agents = [];
   for (const index of upTo(AGENTS)) agents.push(await window.start({ name: `Agent ${index}` }));
-  const second = await openWindow();
 
-  const views = [
-    { where: 'its window', changes: await watchCards(window), atMost: 50 },
-    { where: 'a second window', changes: await watchCards(second), atMost: 100 },
-  ];
-  await settle(second);
+  async function measureIn(shown, where, atMost) {
+    const changes = await watchCards(shown);
+    await settle(shown);
+    let posted: number[][];
+    const stalls = await stallsDuring(shown, async () => {
+      posted = await Promise.all(agents.map(keepBusy));
+      await sleep(1000);
+    });
 
-  let posted: number[][];
-  const stalls = await stallsDuring(window, async () => {
-    posted = await Promise.all(agents.map(keepBusy));
-    await sleep(1000);
-  });
-
-  for (const { where, changes, atMost } of views) {
     const changed = await changes();
     const delays = agents.flatMap(({ id }, index) =>
       posted[index].map((sent) => (changed[id].find((at) => at >= sent) ?? Infinity) - sent),
@@ -74,6 +69,9 @@ export default async function () {
     const { median, p95 } = summarize(delays);
     exceed(`an event to its card in ${where}, median`, median, 'a status bar item’s p95', floor, 'ms');
     report(`an event to its card in ${where}, p95`, p95, 'ms', atMost);
+    report(`the longest stall there, with ${AGENTS} agents busy`, stalls.longest, 'ms', 100);
   }
-  report(`the longest stall, with ${AGENTS} agents busy`, stalls.longest, 'ms', 100);
+
+  await measureIn(window, 'its window', 50);
+  await measureIn(await openWindow(), 'a second window', 100);
 }

@@ -99,7 +99,7 @@ async function measureCollisions(agents) {
 }
 
 export default async function () {
-  await measureCreation(5000, 5, 2);
-  await measureCreation(50_000, 3, 5);
+  await measureCreation(5000, 9, 2);
+  await measureCreation(50_000, 5, 5);
   await measureCollisions(20);
 }

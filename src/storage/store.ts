@@ -1,5 +1,6 @@
 import { type FSWatcher, mkdirSync, watch } from 'node:fs';
 import { join } from 'node:path';
+import { setImmediate as breathe } from 'node:timers/promises';
 import { type MessageKey, MusterError, reasonOf } from '../protocol/errors';
 import { type Backup, Backups } from './backups';
 import { compact } from './compaction';
@@ -231,9 +232,12 @@ export class Store {
 
   private async start(): Promise<void> {
     await this.underLock(async () => {
+      // All of this is cold code, so each part gets a turn of the event loop.
+      await breathe();
       await this.follower.upgrade(this.options.count);
       this.watch();
     }, OPEN_WAIT);
+    await breathe();
     this.sweep();
   }
 

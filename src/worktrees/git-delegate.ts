@@ -5,10 +5,13 @@ import type { GitOptions, GitResult } from './run-git';
 
 /** Starting a program blocks its parent for longer the more memory that has, and a turn starts git about twenty times. */
 const LARGE_HOST_BYTES = 256 * 1024 * 1024;
+/** More starts than this in `QUIET_MS` are several agents at work, and hold up even a small host. */
+const BUSY_STARTS = 60;
 const QUIET_MS = 5000;
 
 let script: string | undefined;
 let runner: Runner | undefined;
+let recentStarts: number[] = [];
 
 export function useGitRunner(path: string): void {
   script = path;
@@ -20,8 +23,13 @@ export function delegateGit(
   args: string[],
   options: GitOptions,
 ): Promise<GitResult> | undefined {
-  if (!script || options.signal || process.memoryUsage.rss() < LARGE_HOST_BYTES) return undefined;
-  if (!runner?.connected) runner = new Runner(script);
+  if (!script || options.signal) return undefined;
+  if (!runner?.connected) {
+    const now = performance.now();
+    recentStarts = [...recentStarts.filter((at) => now - at < QUIET_MS), now];
+    if (recentStarts.length < BUSY_STARTS && process.memoryUsage.rss() < LARGE_HOST_BYTES) return undefined;
+    runner = new Runner(script);
+  }
   return runner.ready ? runner.run({ cwd, args, options, environment: { ...process.env } }) : undefined;
 }
 

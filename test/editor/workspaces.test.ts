@@ -20,7 +20,10 @@ async function addFolder({ probe, quickInput, quickRow, page }, path) {
 async function ensureFolders(window) {
   const [path, count] = await window.probe(
     'run',
-    String(({ vscode: { workspace } }) => [workspace.workspaceFile.fsPath, workspace.workspaceFolders.length]),
+    String(({ vscode: { workspace } }) => [
+      workspace.workspaceFile.fsPath,
+      workspace.workspaceFolders.length,
+    ]),
   );
   if (count === 0) await window.load(async () => appendFileSync(path, '\n'));
 }

@@ -21,8 +21,14 @@ provideVSCodeDesignSystem().register(
 const element = (tag: string, props: object, ...children: ComponentChildren[]) =>
   h(tag, props as never, ...children);
 
+/** Spinners that turn together share their frames. */
+function keepInStep({ target }: AnimationEvent): void {
+  for (const animation of (target as Element).getAnimations()) animation.startTime = 0;
+}
+
 export function Icon({ name, spin }: { name: string; spin?: boolean }) {
-  return <span class={`codicon codicon-${name}${spin ? ' codicon-modifier-spin' : ''}`} aria-hidden="true" />;
+  const classes = `codicon codicon-${name}${spin ? ' codicon-modifier-spin' : ''}`;
+  return <span class={classes} aria-hidden="true" onAnimationStart={keepInStep} />;
 }
 
 type Pressable = { onClick(event: MouseEvent): void; disabled?: boolean };

@@ -1,4 +1,4 @@
-import { useEffect, useRef } from 'preact/hooks';
+import { useEffect, useMemo, useRef } from 'preact/hooks';
 import type { Agent } from '../../protocol/agents';
 import type { AgentCommand } from '../../protocol/view';
 import { folderOf } from '../folder-name';
@@ -19,7 +19,17 @@ import type { Modifiers } from './selection';
 
 type Props = { agent: Agent; selected: boolean; showProject: boolean; onSelect(keys: Modifiers): void };
 
-export function Card({ agent, selected, showProject, onSelect }: Props) {
+/** Each event brings the whole roster anew, and only one card in it has changed. */
+export function Card({ onSelect, ...shown }: Props) {
+  const select = useRef(onSelect);
+  select.current = onSelect;
+  return useMemo(
+    () => <CardContent {...shown} onSelect={(keys) => select.current(keys)} />,
+    [JSON.stringify(shown)],
+  );
+}
+
+function CardContent({ agent, selected, showProject, onSelect }: Props) {
   const { id, name, worktree, lastTurn, queued } = agent;
   const attempt = useAttempt();
   const run = (command: AgentCommand) => () => call('editor.runOn', { command, agentIds: [id] });
