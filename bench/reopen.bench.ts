@@ -1,7 +1,8 @@
+import { cpus } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { claudeRig } from '../test/providers/claude/rig';
 import { inHost, startAsleep, wake } from './editor';
-import { compare, exceed, summarize, timeOnce, upTo } from './measure';
+import { compare, exceed, report, summarize, timeOnce, upTo } from './measure';
 
 const ROUNDS = 7;
 const TEAM = 20;
@@ -46,6 +47,8 @@ async function timeReopen({ window, model, userHome, repo }) {
   exceed('a reopen, until the CLI has confirmed it', confirmed, 'the same', resume, 'ms');
 }
 
+const busyMs = () => cpus().reduce((sum, { times: { user, nice, sys } }) => sum + user + nice + sys, 0);
+
 async function timeRestore({ window }, profile, cli) {
   const team = [];
   for (const index of upTo(TEAM)) {
@@ -63,11 +66,17 @@ async function timeRestore({ window }, profile, cli) {
     for (const agent of team) await window.reopen(agent);
   });
   await killAll();
+  const busyBefore = busyMs();
   const together = await timeOnce(async () => {
     const { restored, failed } = await window.call('agents.restoreTeam', {});
     if (restored.length !== TEAM) throw new Error(JSON.stringify(failed));
   });
   compare(`restoring ${TEAM} agents on ${cli}`, together, 'one after another', oneByOne, 0.5);
+  report(
+    'the machine’s cores, busy meanwhile',
+    (100 * (busyMs() - busyBefore)) / together / cpus().length,
+    '%',
+  );
   await Promise.all(team.map(window.close));
 }
 
