@@ -17,6 +17,7 @@ export async function timeCall(window, name, inputs) {
     async ({ muster }, call) => {
       const times = [];
       for (const input of call.inputs) {
+        await new Promise(setImmediate);
         const started = performance.now();
         await muster.exports.call(call.name, input);
         times.push(performance.now() - started);

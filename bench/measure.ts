@@ -1,3 +1,5 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+
 export function summarize(samples) {
   const sorted = samples.toSorted((a, b) => a - b);
   const at = (share) => sorted[Math.min(Math.floor(sorted.length * share), sorted.length - 1)];
@@ -8,6 +10,8 @@ export function summarize(samples) {
 export async function time(rounds, body) {
   const samples = [];
   for (let round = 0; round < rounds; round += 1) {
+    // Within one turn of the event loop, the store would give its last answers again.
+    await nextTurn();
     const started = performance.now();
     await body(round);
     samples.push(performance.now() - started);
