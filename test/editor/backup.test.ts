@@ -28,7 +28,7 @@ describe('after a reinstall', () => {
     await window.quickRow('The last before the store was erased').click();
 
     const dialog = window.page.locator('.monaco-dialog-box');
-    await shows(dialog, 'Deleted agents stay deleted');
+    await shows(dialog, 'Deleted agents and tasks stay deleted');
     await window.screenshot('backup-confirm');
     await dialog.getByRole('button', { name: 'Restore' }).click();
     await window.toast('is restored').waitFor();
