@@ -121,6 +121,8 @@ export function createSupervisor(life: Lifecycle, terminalsReturnMs = TERMINALS_
       const run = runOf(pid);
       if (!run) return;
       void step(run.agentId, async () => {
+        // It may have been deleted while this step waited.
+        if (!findAgent(store.read, run.agentId)) return;
         const current = liveRunOf(store.read, run.agentId);
         // The trash can closes the agent, unless it has been started again since.
         if (byUser && (!current || current.id === run.id)) await closeAgent(life, run.agentId);
