@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { mock } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -31,6 +32,8 @@ describe('a window at rest', () => {
   it('follows a process that outlives its terminal', async () => {
     const { window, agent } = await atRest();
     process.kill(agent.pid, 'SIGSTOP');
+    // Until it has really stopped, the terminal's hang-up would end it.
+    await until(() => execFileSync('ps', ['-o', 'state=', '-p', String(agent.pid)]).includes('T'));
     window.terminals.close(agent.pid);
     await sleep(TWO_BEATS_MS);
     assert.equal((await window.get(agent)).state, 'active');
