@@ -11,6 +11,9 @@ import { closeTerminalsOnRequest } from './terminal';
 /** Terminals were seen to return 1.8 s after activation, and 10 s after it on a busy machine. */
 const TERMINALS_RETURN_MS = 30_000;
 
+/** A window that is stalled does not keep a dead agent active for longer. */
+const VERDICT_WAIT_MS = 5000;
+
 /** Keeps the records true to the OS and to this window's terminals. */
 export function createSupervisor(life: Lifecycle, terminalsReturnMs = TERMINALS_RETURN_MS) {
   const { store, host, windowId } = life;
@@ -24,7 +27,9 @@ export function createSupervisor(life: Lifecycle, terminalsReturnMs = TERMINALS_
 
   const runOf = (pid: number) => liveRuns(store.read).find((run) => run.pid === pid);
   const hasTerminal = (run: RunRow) => run.pid !== null && host.terminals.has(run.pid);
-  const isUnclaimed = (run: RunRow) => run.windowId !== windowId && !isWindowOpen(store, run.windowId);
+  const isElsewhere = (run?: RunRow) =>
+    !!run && run.windowId !== windowId && isWindowOpen(store, run.windowId);
+  const isUnclaimed = (run: RunRow) => run.windowId !== windowId && !isElsewhere(run);
 
   function step(agentId: string, body: () => Promise<void>): Promise<void> {
     const done = withAgentLock(store, agentId, body)
@@ -56,22 +61,34 @@ export function createSupervisor(life: Lifecycle, terminalsReturnMs = TERMINALS_
     return performance.now() - since >= terminalsReturnMs;
   }
 
+  const isInOrder = (agentId: string) =>
+    findAgent(store.read, agentId)?.state === 'active' && !isHalfDone(store.read, agentId);
+
+  /** Only the window that shows a terminal can tell the trash can from a crash, and it may hear of it last. */
+  async function awaitVerdict(run: RunRow): Promise<void> {
+    const isShown = hasTerminal(run) || isElsewhere(run);
+    const hasEnded = () => liveRunOf(store.read, run.agentId)?.id !== run.id || undefined;
+    if (isShown) await store.until(hasEnded, AbortSignal.timeout(VERDICT_WAIT_MS));
+  }
+
+  const repair = (agentId: string) =>
+    isStepUnderWay(store, agentId) ? undefined : step(agentId, () => repairAgent(life, agentId));
+
   function checkAgent(agentId: string): Promise<void> | undefined {
     const run = liveRunOf(store.read, agentId);
     const root = run && processOf(run);
-    const wanted = run?.ending !== 'close' && run?.ending !== 'abort' && !isHalfDone(store.read, agentId);
+    if (!run || !root || run.ending === 'close' || run.ending === 'abort' || !isInOrder(agentId))
+      return repair(agentId);
+    if (!looksAlive(root)) return awaitVerdict(run).then(() => repair(agentId));
 
-    if (run && root && wanted && looksAlive(root) && findAgent(store.read, agentId)?.state === 'active') {
-      if (hasTerminal(run) && isUnclaimed(run)) return claim(run);
-      if (!isUnreachable(run)) return undefined;
-      return step(agentId, async () => {
-        const latest = findRun(store.read, run.id);
-        if (latest?.endedAt !== null || !isUnreachable(latest)) return;
-        host.log.info(`process ${run.pid} has no terminal left, and is ended`);
-        await endRun(life, agentId, 'abort');
-      });
-    }
-    return isStepUnderWay(store, agentId) ? undefined : step(agentId, () => repairAgent(life, agentId));
+    if (hasTerminal(run) && isUnclaimed(run)) return claim(run);
+    if (!isUnreachable(run)) return undefined;
+    return step(agentId, async () => {
+      const latest = findRun(store.read, run.id);
+      if (latest?.endedAt !== null || !isUnreachable(latest)) return;
+      host.log.info(`process ${run.pid} has no terminal left, and is ended`);
+      await endRun(life, agentId, 'abort');
+    });
   }
 
   const watched = () =>
@@ -86,8 +103,7 @@ export function createSupervisor(life: Lifecycle, terminalsReturnMs = TERMINALS_
   /** The editor reports the end of a process whose terminal it shows here, so that one needs no watching. */
   function isSettledHere(agentId: string): boolean {
     const run = liveRunOf(store.read, agentId);
-    if (run?.windowId !== windowId || run.ending !== null || !hasTerminal(run)) return false;
-    return findAgent(store.read, agentId)?.state === 'active' && !isHalfDone(store.read, agentId);
+    return run?.windowId === windowId && run.ending === null && hasTerminal(run) && isInOrder(agentId);
   }
 
   function adopt(pid: number | null): void {
@@ -108,11 +124,8 @@ export function createSupervisor(life: Lifecycle, terminalsReturnMs = TERMINALS_
     /** Once at the start: the exact test, which a pid reused since the last session cannot pass. */
     async start(): Promise<void> {
       for (const run of liveRuns(store.read)) adopt(run.pid);
-      const idle = watched().filter((id) => !isStepUnderWay(store, id));
-      await Promise.all([
-        ...idle.map((id) => step(id, () => repairAgent(life, id))),
-        discardBrokenSpares(store),
-      ]);
+      const unwatched = watched().filter((id) => !isElsewhere(liveRunOf(store.read, id)));
+      await Promise.all([...unwatched.map(repair), discardBrokenSpares(store)]);
     },
 
     terminalOpened: adopt,

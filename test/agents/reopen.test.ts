@@ -41,6 +41,32 @@ describe('closing', () => {
     assert.ok(existsSync((await window.reach(victim, { state: 'restorable' })).worktree.path));
   });
 
+  for (const where of ['the same', 'another']) {
+    it(`happens at the trash can although ${where} window sees the process go first`, async () => {
+      const { window, agent, openWindow } = await setUp();
+      const witness = where === 'another' ? await openWindow() : window;
+      const report = window.terminals.trashUnheard(agent.pid);
+      await until(async () => !(await identify(agent.pid)));
+
+      const restoring = witness.call('agents.restoreTeam', {});
+      // Calls are taken in order, so by this answer the restore has seen that the process is gone.
+      await witness.call('agents.get', { id: agent.id });
+      report();
+      assert.deepEqual((await restoring).restored, []);
+      await window.reach(agent, { state: 'archived' });
+      assert.equal(toySaw(agent, 'start').length, 1);
+    });
+  }
+
+  it('leaves alone an agent that is being deleted as its terminal is trashed', async () => {
+    const { window } = await setUp();
+    const agent = await window.start({ name: 'Doomed' });
+    // The deletion closes the terminal while it holds the agent's lock.
+    window.terminals.close = window.terminals.trash;
+    await window.call('agents.delete', { id: agent.id, name: agent.name });
+    await window.quit();
+  });
+
   it('lists the archive most recently closed first, in pages', async () => {
     const { window, agent } = await setUp();
     const others = [await window.start({ name: 'B' }), await window.start({ name: 'C' })];

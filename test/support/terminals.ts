@@ -19,11 +19,12 @@ export function createTerminalHost(env) {
 
   function openWindow() {
     const shown = new Set();
+    const unheard = new Set();
     const listeners = { open: [], close: [] };
 
     function show(pid) {
       shown.add(pid);
-      all.get(pid).pty.onExit(() => close(pid, false));
+      all.get(pid).pty.onExit(() => unheard.has(pid) || close(pid, false));
       for (const listener of listeners.open) listener(pid);
     }
 
@@ -65,6 +66,12 @@ export function createTerminalHost(env) {
       trash(pid) {
         close(pid, true);
         all.get(pid).pty.kill();
+      },
+      /** The same, but the process is gone before the window hears why. Returns the way to tell it. */
+      trashUnheard(pid) {
+        unheard.add(pid);
+        all.get(pid).pty.kill();
+        return () => close(pid, true);
       },
       forget: () => shown.clear(),
     };
