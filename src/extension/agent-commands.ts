@@ -3,9 +3,8 @@ import { describeFailure } from '../locale/translator';
 import type { Agent } from '../protocol/agents';
 import { MusterError } from '../protocol/errors';
 import type { AgentCommand } from '../protocol/view';
-import { plain } from './plain-text';
+import { plain, terminalTitle } from './plain-text';
 import { offerRestart } from './stranded';
-import { terminalTitle } from './terminal-title';
 import { type MusterWindow, markRead } from './window';
 import { worktreeCommands } from './worktree-commands';
 

@@ -19,14 +19,15 @@ export function registerJobLogs(starting: Promise<Engine>, t: Translate): vscode
   const watchers = new Map<string, FSWatcher>();
 
   function follow(uri: vscode.Uri, folder: string): void {
-    let _timer: NodeJS.Timeout | undefined;
+    let isDue = false;
     const redraw = () => {
-      _timer = undefined;
+      isDue = false;
       changed.fire(uri);
     };
     mkdirSync(folder, { recursive: true, mode: 0o700 });
     const watcher = watch(folder, () => {
-      _timer ??= setTimeout(redraw, REDRAW_MS);
+      if (!isDue) setTimeout(redraw, REDRAW_MS);
+      isDue = true;
     });
     watchers.set(
       uri.query,

@@ -19,11 +19,11 @@ type Draft = {
 type Choice = vscode.QuickPickItem & { change?(): Promise<void> };
 
 /** One box: what is typed is the first prompt, and the rows below it change what was proposed. */
-export async function newAgent({ engine, terminals, t }: MusterWindow, prompt = ''): Promise<void> {
+export async function newAgent({ engine, terminals, t }: MusterWindow): Promise<void> {
   const active = vscode.window.activeTextEditor?.document.uri;
   const folders = workspaceFolders();
   const cwd = (active && vscode.workspace.getWorkspaceFolder(active)?.uri.fsPath) ?? folders[0];
-  const draft: Draft = { prompt, cwd, isolate: true };
+  const draft: Draft = { prompt: '', cwd, isolate: true };
 
   const propose = () => engine.call('agents.propose', { cwd: draft.cwd });
   let proposal = await propose();

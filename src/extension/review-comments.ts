@@ -108,8 +108,18 @@ export function registerReviewComments(state: vscode.Memento, t: Translate): vsc
   );
 }
 
+let sending: Promise<void> | undefined;
+
+/** A second click, while the first is under way, must not send them again. */
+export function sendComments(window: MusterWindow): Promise<void> {
+  sending ??= sendDrafts(window).finally(() => {
+    sending = undefined;
+  });
+  return sending;
+}
+
 /** Each agent gets its comments as one prompt. Those that cannot be sent stay, and hold no others up. */
-export async function sendComments({ engine, t }: MusterWindow): Promise<void> {
+async function sendDrafts({ engine, t }: MusterWindow): Promise<void> {
   if (drafts.size === 0) return void vscode.window.showInformationMessage(t('comment.none'));
 
   const keyOf = ({ agentId, jobId }: Owner) => agentId ?? jobId;

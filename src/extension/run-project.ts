@@ -2,7 +2,7 @@ import { join, relative } from 'node:path';
 import * as vscode from 'vscode';
 import type { Agent } from '../protocol/agents';
 import { portVariables } from '../worktrees/ports';
-import { terminalTitle } from './terminal-title';
+import { terminalTitle } from './plain-text';
 import type { MusterWindow } from './window';
 
 const ALLOWED = 'allowedRuns';

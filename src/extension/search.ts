@@ -12,8 +12,11 @@ export async function searchTurns(window: MusterWindow): Promise<void> {
   const reopen = { iconPath: new vscode.ThemeIcon('history'), tooltip: t('archive.reopen') };
   Object.assign(picker, { placeholder: t('search.placeholder'), sortByLabel: false });
 
-  picker.onDidChangeValue(async (query) => {
-    const { items } = await engine.call('turns.search', { query: query.slice(0, 500), limit: 50 });
+  async function find(query: string): Promise<void> {
+    const { items } = await engine.call('turns.search', {
+      query: query.slice(0, 500).toWellFormed(),
+      limit: 50,
+    });
     if (picker.value !== query) return;
     const rows = items.map((hit) => ({
       hit,
@@ -24,8 +27,9 @@ export async function searchTurns(window: MusterWindow): Promise<void> {
       buttons: hit.archived ? [reopen] : [],
     }));
     picker.items = rows.length > 0 || !query.trim() ? rows : [{ label: t('search.none'), alwaysShow: true }];
-  });
+  }
 
+  picker.onDidChangeValue((query) => find(query).catch((error) => showError(t, error)));
   picker.onDidAccept(() => {
     const hit = picker.selectedItems[0]?.hit;
     if (!hit) return;

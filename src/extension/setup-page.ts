@@ -1,3 +1,4 @@
+import { escapeUTF8 as escapeHtml } from 'entities/escape';
 import * as vscode from 'vscode';
 import type { Checkup, Finding, Remedy } from '../engine/checkup';
 import { directionOf } from '../locale/languages';
@@ -17,8 +18,6 @@ const COMMANDS = {
   again: 'muster.checkSetup',
   log: 'muster.showLog',
 };
-
-const escapeHtml = (text: string) => text.replace(/[&<>"']/g, (mark) => `&#${mark.charCodeAt(0)};`);
 
 /** Check Setup's report. It is plain HTML, because the other pages cannot be drawn without the store. */
 export function createSetupPage({ t, language, assets }: ViewHost, check: () => Promise<Checkup>) {

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { TerminalSpec, Terminals } from '../agents/host';
-import { terminalTitle } from './terminal-title';
+import { terminalTitle } from './plain-text';
 
 /** The editor never reports the pid of a process that failed to start. */
 const PID_WAIT_MS = 15_000;

@@ -2,7 +2,7 @@ import { useEffect, useRef, useState } from 'preact/hooks';
 import type { InputOf, Page, ResultOf } from '../protocol/action';
 import type { Failure } from '../protocol/errors';
 import type { PageScreen, ViewActions } from '../protocol/view';
-import { type Answer, editor, start, watch } from './host';
+import { type Answer, call, editor, start, watch } from './host';
 
 type Name = keyof ViewActions;
 
@@ -12,6 +12,29 @@ export function useWatch<N extends Name>(name: N, input: InputOf<ViewActions[N]>
   const key = JSON.stringify(input);
   useEffect(() => watch(name, JSON.parse(key), setAnswer), [name, key]);
   return answer;
+}
+
+/**
+ * The answer of an action that reads git or a dataset's rows, and so cannot be watched. It is asked for
+ * again when `version` changes, and one request at a time, so that quick changes build no backlog.
+ */
+export function useAnswer<N extends Name>(
+  name: N,
+  input: InputOf<ViewActions[N]>,
+  version?: unknown,
+): Answer<N> {
+  const wanted = JSON.stringify([input, version]);
+  const [state, setState] = useState<{ asked?: string; busy?: boolean; answer: Answer<N> }>({ answer: {} });
+
+  useEffect(() => {
+    if (state.busy || state.asked === wanted) return;
+    setState({ ...state, asked: wanted, busy: true });
+    call(name, input).then(
+      (result) => setState({ asked: wanted, answer: { result } }),
+      (failure: Failure) => setState({ asked: wanted, answer: { failure } }),
+    );
+  });
+  return state.answer;
 }
 
 type ItemOf<N extends Name> = ResultOf<ViewActions[N]> extends Page<infer Item> ? Item : never;

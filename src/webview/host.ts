@@ -2,7 +2,7 @@ import { isolate as isolateAs } from '../locale/bidi';
 import { createTranslator } from '../locale/translator';
 import type { Call, InputOf, ResultOf } from '../protocol/action';
 import type { Failure } from '../protocol/errors';
-import type { ViewActions, ViewAnswer, ViewRequest, ViewStart } from '../protocol/view';
+import type { AgentCommand, ViewActions, ViewAnswer, ViewRequest, ViewStart } from '../protocol/view';
 
 declare function acquireVsCodeApi(): {
   postMessage(request: ViewRequest): void;
@@ -62,6 +62,9 @@ export function watch<Name extends keyof ViewActions>(
     editor.postMessage({ type: 'unwatch', id });
   };
 }
+
+export const runOn = (command: AgentCommand, ...agentIds: string[]) =>
+  call('editor.runOn', { command, agentIds });
 
 export function openAgent(id: string, tab: string, at?: string): void {
   void call('editor.openPage', { page: { kind: 'agent', id, tab, at } });

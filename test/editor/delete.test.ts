@@ -33,7 +33,7 @@ for (const viewport of [
       const [ada, bo] = [await window.start({ name: 'Ada' }), await window.start({ name: 'Bo' })];
       await window.send(ada, 'ask');
       await window.reach(ada, { status: 'waiting' });
-      const dialog = view.getByRole('dialog', { name: 'Delete Ada?' });
+      const dialog = view.getByRole('dialog', { name: 'Delete “Ada”?' });
 
       await window.palette('Muster: Delete Agent');
       await window.quickRow('Ada').click();
@@ -77,7 +77,7 @@ for (const viewport of [
       await window.showSidebar();
 
       await window.archived('Ada').getByTitle('Delete permanently').first().click();
-      const dialog = window.sidebar.getByRole('dialog', { name: 'Delete Ada?' });
+      const dialog = window.sidebar.getByRole('dialog', { name: 'Delete “Ada”?' });
       await shows(dialog.locator('vscode-button:focus'), 'Cancel');
       await assertUsable(dialog);
       await dialog.getByRole('button', { name: 'Delete agent' }).click();

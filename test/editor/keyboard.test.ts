@@ -43,7 +43,7 @@ describe('by keyboard alone', () => {
     await shows(window.card('Bo'), 'Working');
     await tabTo(button(sidebar, 'Ada'));
     await press('ArrowDown', 'Space');
-    await tabTo(sidebar.getByRole('textbox', { name: 'Prompt Bo' }));
+    await tabTo(sidebar.getByRole('textbox', { name: 'Prompt “Bo”' }));
     await type('Add');
     await press('Enter');
     await use(button(sidebar, 'Edit this prompt'), 'Shift+Tab');

@@ -37,7 +37,7 @@ describe('an agent’s life, by clicks', () => {
 
     await card.click();
     await sidebar
-      .getByRole('textbox', { name: `Prompt ${agent.name}` })
+      .getByRole('textbox', { name: `Prompt “${agent.name}”` })
       .fill('What was the word? [[say You said marmalade.]]');
     await page.keyboard.press('Enter');
     await shows(card.locator('.last-turn'), /^You said marmalade\.$/);
@@ -60,7 +60,7 @@ describe('an agent’s life, by clicks', () => {
       assert.equal((await window.get(busy)).status, 'working');
       await window.card('Busy').hover();
       await window.card('Busy').getByRole('button', { name: 'Close agent' }).click();
-      await shows(dialog, 'Busy is still working');
+      await shows(dialog, '“Busy” is still working');
       await dialog.getByRole('button', { name: answer, exact: true }).click();
     }
     await window.archived('Busy').waitFor();

@@ -74,7 +74,7 @@ describe('a team, by clicks', () => {
     await window.quickRow('Scout').click();
 
     const text = '**bold** <img src=x> ![pixel](https://example.com/p.png) [run](command:muster.deleteAgent)';
-    await view.getByRole('textbox', { name: 'Prompt Scout' }).fill(text);
+    await view.getByRole('textbox', { name: 'Prompt “Scout”' }).fill(text);
     await page.keyboard.press('Enter');
     await shows(view.locator('.markdown strong'), 'bold');
     assert.equal(await view.locator('.exchange :is(img, a[href^="command"])').count(), 0);
@@ -112,7 +112,7 @@ describe('a team, by clicks', () => {
     await page.getByRole('menuitem', { name: 'Send Selection to Agent' }).hover();
     await page.keyboard.press('Enter');
     await window.quickRow('Scout').click();
-    await shows(page.locator('.quick-input-title'), 'Prompt Scout');
+    await shows(page.locator('.quick-input-title'), 'Prompt “Scout”');
     await window.quickInput.fill('改成商店');
     await page.keyboard.press('Enter');
 
@@ -120,7 +120,7 @@ describe('a team, by clicks', () => {
     await window.probe('diagnose', mine, 0, 'Heading is too short');
     await window.palette('Muster: Send Problem to Agent');
     await window.quickRow('Scout').click();
-    await shows(page.locator('.quick-input-title'), 'Prompt Scout');
+    await shows(page.locator('.quick-input-title'), 'Prompt “Scout”');
     await page.keyboard.press('Enter');
     await until(() => toySaw(agent, 'prompt').length === 2);
     assert.deepEqual(toySaw(agent, 'prompt'), [

@@ -35,14 +35,28 @@ describe('worktrees', () => {
     await page.locator('.review-widget .comment-form .monaco-editor').click();
     await page.keyboard.type('Name this rate');
     await page.locator('.review-widget .monaco-button', { hasText: 'Add Comment' }).click();
-    const send = page.locator('.statusbar-item', { hasText: 'Send 1 review comment' });
+    await page.locator('.statusbar-item', { hasText: 'Send 1 review comment' }).waitFor();
+
+    // The same without the mouse, on the line that has the cursor.
+    const notes = page.locator('.multiDiffEntry', { hasText: 'notes.md' }).locator('.editor.modified');
+    await notes.locator('.view-line').first().click();
+    await page.keyboard.press('F1');
+    await window.quickInput.fill('>Muster: Add Comment');
+    await window.quickRow('Add Comment').waitFor();
+    await page.keyboard.press('Enter');
+    await shows(page.locator('.quick-input-title'), 'omment');
+    await page.keyboard.insertText('Say which tax');
+    await page.keyboard.press('Enter');
+    const send = page.locator('.statusbar-item', { hasText: 'Send 2 review comments' });
     await send.waitFor();
     await editorSavesTerminals(window);
     await window.reload();
     await window.showSidebar();
-    await send.click();
+    await send.dblclick();
     await until(() => toySaw(ada, 'prompt').at(-1).includes('price.js:1\n> const tax = 20;\nName this rate'));
+    assert.match(toySaw(ada, 'prompt').at(-1), /notes.md:1\n> Tax\nSay which tax/);
     await window.reach(ada, { status: 'idle' });
+    assert.equal((await window.turns(ada)).length, 2);
 
     await button(window.card('Ada'), 'Merge').click();
     const dialog = view.locator('dialog');

@@ -11,6 +11,7 @@ import { Markdown } from '../parts/markdown';
 import { More } from '../parts/more';
 import { ErrorLine, Problem } from '../parts/notice';
 import { Queue } from '../parts/queue';
+import { Time } from '../parts/time';
 import { TurnFiles } from '../worktrees/turn-files';
 import type { TabProps } from './tab';
 
@@ -87,7 +88,7 @@ function Exchange({ turn }: { turn: Turn }) {
       <div class="prompt box">
         <p class="facts muted small">
           <strong>{t(`source.${source}`, { name: sender?.name ?? '' })}</strong>
-          <time dateTime={createdAt}>{t('time.short', { date: Date.parse(createdAt) })}</time>
+          <Time at={createdAt} />
         </p>
         {text && (
           <p class="wraps prompt-text" dir="auto" ref={scrollable}>

@@ -4,10 +4,11 @@ import { useEffect, useState } from 'preact/hooks';
 import type { SoulChange } from '../../protocol/belongings';
 import { useAttempt, useKept, usePages } from '../hooks';
 import { call, t } from '../host';
-import { Code } from '../parts/code';
+import { Patch } from '../parts/code';
 import { Button, LinkButton, TextArea, TextField } from '../parts/controls';
 import { More } from '../parts/more';
 import { ErrorLine } from '../parts/notice';
+import { Time } from '../parts/time';
 
 type Version<Revision> = { text: string; revision: Revision };
 
@@ -76,18 +77,9 @@ function Diff({ before, after }: { before: string; after: string }) {
     value
       .replace(/\n$/, '')
       .split('\n')
-      .map((line) => ({ line, kind: added ? 'added' : removed ? 'removed' : 'same' })),
+      .map((line) => (added ? '+' : removed ? '-' : ' ') + line),
   );
-  return (
-    <Code class="diff">
-      {lines.map(({ line, kind }, index) => (
-        <span
-          key={index}
-          class={kind}
-        >{`${kind === 'added' ? '+' : kind === 'removed' ? '−' : ' '} ${line}`}</span>
-      ))}
-    </Code>
-  );
+  return <Patch lines={lines} />;
 }
 
 export function Memory({ agentId }: { agentId: string }) {
@@ -144,10 +136,7 @@ function Change({
     <li>
       <details onToggle={(event) => setOpen(event.currentTarget.open)}>
         <summary>
-          {t('soul.change', { revision, author })} <bdi>{reason}</bdi>{' '}
-          <time class="muted" dateTime={createdAt}>
-            {t('time.short', { date: Date.parse(createdAt) })}
-          </time>
+          {t('soul.change', { revision, author })} <bdi>{reason}</bdi> <Time at={createdAt} />
         </summary>
         {open && (
           <div class="indented stack">

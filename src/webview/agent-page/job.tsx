@@ -2,12 +2,13 @@ import { useState } from 'preact/hooks';
 import { isJobLive, isJobOver, type Job } from '../../protocol/jobs';
 import { useNews } from '../announce';
 import { useAttempt, usePages, useWatch } from '../hooks';
-import { call, t } from '../host';
+import { call, runOn, t } from '../host';
 import { ApprovalRequest } from '../parts/approval';
 import { Button, Icon, LinkButton, TextField } from '../parts/controls';
 import { Markdown } from '../parts/markdown';
 import { More } from '../parts/more';
 import { ErrorLine, Problem } from '../parts/notice';
+import { Time } from '../parts/time';
 import { UsageText } from '../parts/usage';
 import { ReviewPanel } from '../worktrees/review-panel';
 
@@ -38,10 +39,12 @@ function JobDetails({ job }: { job: Job }) {
   const ended = !isJobLive(state) && state !== 'queued';
 
   const send = () =>
-    input.trim() && attempt.run(() => call('jobs.send', { id, text: input }).then(() => setInput('')));
+    input.trim() &&
+    !attempt.busy &&
+    attempt.run(() => call('jobs.send', { id, text: input }).then(() => setInput('')));
   const openConversation = async () => {
     const agent = await call('jobs.openConversation', { id });
-    await call('editor.runOn', { command: 'showTerminal', agentIds: [agent.id] });
+    await runOn('showTerminal', agent.id);
   };
 
   return (
@@ -119,9 +122,7 @@ function History({ id }: { id: string }) {
       <ol class="stack tight">
         {history.items?.map((entry) => (
           <li key={entry.id} class="wraps">
-            <time class="muted" dateTime={entry.createdAt}>
-              {t('time.short', { date: Date.parse(entry.createdAt) })}
-            </time>{' '}
+            <Time at={entry.createdAt} />{' '}
             <strong>{t(entry.state ? `jobState.${entry.state}` : 'step.input')}</strong>{' '}
             <bdi>{entry.text}</bdi>
           </li>

@@ -7,7 +7,7 @@ import { useNews } from '../announce';
 import { Dashboard } from '../dashboard/dashboard';
 import { folderOf } from '../folder-name';
 import { useRoute, useWatch } from '../hooks';
-import { call, t } from '../host';
+import { call, runOn, t } from '../host';
 import { Button, Icon, IconButton } from '../parts/controls';
 import { DeleteDialog } from '../parts/delete-dialog';
 import { Portrait } from '../parts/portrait';
@@ -90,11 +90,7 @@ function Header({ agent }: { agent: Agent }) {
           </p>
         </div>
         {state === 'active' ? (
-          <IconButton
-            icon="terminal"
-            label={t('page.terminal')}
-            onClick={() => call('editor.runOn', { command: 'showTerminal', agentIds: [id] })}
-          />
+          <IconButton icon="terminal" label={t('page.terminal')} onClick={() => runOn('showTerminal', id)} />
         ) : (
           <ReopenButton id={id} />
         )}

@@ -1,7 +1,7 @@
 import { useState } from 'preact/hooks';
 import type { Dataset, Widget } from '../../protocol/dashboards';
 import type { TabProps } from '../agent-page/tab';
-import { useAttempt, useWatch } from '../hooks';
+import { useAnswer, useAttempt, useWatch } from '../hooks';
 import { call, t } from '../host';
 import { Confirm } from '../parts/confirm';
 import { Button, Icon, IconButton } from '../parts/controls';
@@ -9,7 +9,6 @@ import { ErrorLine, Notice } from '../parts/notice';
 import { CellTable, formatCell } from './cells';
 import { Chart, ChartTable } from './chart';
 import { ImportDialog } from './import-dialog';
-import { useRows } from './use-rows';
 import './dashboard.css';
 
 export function Dashboard({ agent: { id: agentId }, at, onMove }: TabProps) {
@@ -82,7 +81,7 @@ function Part({ which, shown, of }: { which: 'first' | 'last' | 'largest'; shown
 
 function WidgetBox({ widget, dataset }: { widget: Widget; dataset: Dataset }) {
   const { id, title, kind } = widget;
-  const { result: data, failure } = useRows('widgets.data', { id }, [widget, dataset.revision]);
+  const { result: data, failure } = useAnswer('widgets.data', { id }, [widget, dataset.revision]);
   const attempt = useAttempt();
 
   function body() {
@@ -162,7 +161,7 @@ function DatasetRow({ dataset, widgets, open, onToggle }: RowProps) {
 }
 
 function Preview({ dataset: { id, name, revision, rowCount, columns } }: { dataset: Dataset }) {
-  const { result, failure } = useRows('datasets.rows', { id }, revision);
+  const { result, failure } = useAnswer('datasets.rows', { id }, revision);
   if (!result) return <ErrorLine failure={failure} />;
 
   const rows = result.items.map((record) => columns.map((column) => record[column.name] ?? null));

@@ -1,6 +1,6 @@
 import type { Approval } from '../../protocol/approvals';
 import { useAttempt } from '../hooks';
-import { call, t } from '../host';
+import { call, runOn, t } from '../host';
 import { Code } from './code';
 import { Button } from './controls';
 import { ErrorLine } from './notice';
@@ -30,8 +30,7 @@ export function Verdict({ onAnswer }: { onAnswer(allow: boolean): Promise<unknow
 }
 
 export function ApprovalRequest({ approval: { id, agentId, detail, answerable } }: { approval: Approval }) {
-  const showTerminal = () =>
-    agentId && call('editor.runOn', { command: 'showTerminal', agentIds: [agentId] });
+  const showTerminal = () => agentId && runOn('showTerminal', agentId);
   return (
     <>
       <Code>{showHidden(detail)}</Code>

@@ -9,3 +9,16 @@ export const Code = ({ children, class: more = '', dir = 'ltr' }: Props) => (
     {children}
   </pre>
 );
+
+const KINDS: Record<string, string> = { '+': 'added', '-': 'removed' };
+
+/** Lines as a patch has them: each starts with `+`, `-` or a space, or with `@@` where some are left out. */
+export const Patch = ({ lines }: { lines: string[] }) => (
+  <Code class="diff">
+    {lines.map((line, index) => (
+      <span key={index} class={KINDS[line.charAt(0)]}>
+        {line.startsWith('@@') ? '…' : `${line.charAt(0).replace('-', '−')} ${line.slice(1)}`}
+      </span>
+    ))}
+  </Code>
+);

@@ -3,7 +3,7 @@ import type { Agent } from '../../protocol/agents';
 import type { Blocker, DeletionPlan } from '../../protocol/belongings';
 import type { MessageKey } from '../../protocol/errors';
 import { useAttempt, useWatch } from '../hooks';
-import { call, openAgent, start, t } from '../host';
+import { call, openAgent, runOn, start, t } from '../host';
 import { Button, LinkButton } from './controls';
 import { Dialog } from './dialog';
 import { KeptPaths } from './kept-paths';
@@ -98,7 +98,7 @@ function Blockers({
 }) {
   function follow({ kind, id }: Blocker): void {
     onFollow();
-    if (kind === 'process') void call('editor.runOn', { command: 'showTerminal', agentIds: [agentId] });
+    if (kind === 'process') void runOn('showTerminal', agentId);
     else if (kind === 'turn') openAgent(agentId, 'conversation');
     else openAgent(agentId, 'work', id);
   }

@@ -63,6 +63,7 @@ function Editor({
   const attempt = useAttempt();
   const close = () => onEdit(undefined);
   const save = () =>
+    !attempt.busy &&
     attempt.run(() =>
       (gone ? call('turns.send', { agentId, text }) : call('turns.update', { id, text })).then(close),
     );

@@ -1,13 +1,11 @@
 import { Cadence, type Reflection } from '../../protocol/routines';
 import { useAttempt, usePages, useWatch } from '../hooks';
 import { call, openAgent, t } from '../host';
-import { Code } from '../parts/code';
+import { Patch } from '../parts/code';
 import { LinkButton, Select } from '../parts/controls';
 import { More } from '../parts/more';
 import { ErrorLine } from '../parts/notice';
 import { formatTime } from './times';
-
-const LINE_KINDS: Record<string, string> = { '+': 'added', '-': 'removed' };
 
 export function Reflections({ agentId }: { agentId: string }) {
   const plan = useWatch('reflections.getPlan', { agentId }).result;
@@ -62,15 +60,7 @@ function Row({
       <details>
         <summary>{summary}</summary>
         <div class="stack tight indented">
-          {lines && (
-            <Code class="diff">
-              {lines.map((line, index) => (
-                <span key={index} class={LINE_KINDS[line.charAt(0)]}>
-                  {line.startsWith('@@') ? '…' : `${line.charAt(0)} ${line.slice(1)}`}
-                </span>
-              ))}
-            </Code>
-          )}
+          {lines && <Patch lines={lines} />}
           <p class="facts">
             {lines && state === 'done' && (
               <LinkButton onClick={() => attempt.run(() => call('reflections.undo', { id }))}>

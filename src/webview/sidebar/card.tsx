@@ -4,7 +4,7 @@ import type { AgentCommand } from '../../protocol/view';
 import { folderOf } from '../folder-name';
 import { excerptOf, lastPart } from '../format';
 import { useAttempt } from '../hooks';
-import { call, t } from '../host';
+import { call, runOn, t } from '../host';
 import { AgentNotices } from '../parts/agent-notices';
 import { Icon, IconButton } from '../parts/controls';
 import { ErrorLine } from '../parts/notice';
@@ -32,7 +32,7 @@ export function Card({ onSelect, ...shown }: Props) {
 function CardContent({ agent, selected, showProject, onSelect }: Props) {
   const { id, name, worktree, lastTurn, queued } = agent;
   const attempt = useAttempt();
-  const run = (command: AgentCommand) => () => call('editor.runOn', { command, agentIds: [id] });
+  const run = (command: AgentCommand) => () => runOn(command, id);
   const place = worktree?.branch ?? folderOf(agent);
 
   // Selecting opens the composer, which could otherwise cover the card.

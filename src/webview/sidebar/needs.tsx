@@ -6,7 +6,7 @@ import { useNews } from '../announce';
 import { moveBetweenRows } from '../focus';
 import { excerptOf } from '../format';
 import { useAttempt, useWatch } from '../hooks';
-import { call, openAgent, t } from '../host';
+import { call, openAgent, runOn, t } from '../host';
 import { ApprovalRequest, Verdict } from '../parts/approval';
 import { Code } from '../parts/code';
 import { Icon, IconButton, LinkButton } from '../parts/controls';
@@ -31,19 +31,28 @@ const ICONS: Record<Need['kind'], string> = {
 export function Needs({ scope }: { scope: Scope }) {
   const needs = useWatch('needs.get', { scope }).result;
   useNews(needs?.map((need) => [`${need.kind} ${need.id}`, partsOf(need, need.agentName).what]));
+  const attempt = useAttempt();
   if (!needs?.length) return null;
 
   const stopped = needs.flatMap(({ kind, agentId }) =>
     (kind === 'failure' || kind === 'cutOff') && agentId ? [agentId] : [],
   );
   const continueAll = stopped.length > 0 && (
-    <LinkButton onClick={() => call('agents.continue', { ids: stopped })}>
+    <LinkButton
+      disabled={attempt.busy}
+      onClick={() => attempt.run(() => call('agents.continue', { ids: stopped }))}
+    >
       {t('needs.continueAll')}
     </LinkButton>
   );
 
   return (
     <Section name="needs" title={t('needs.title')} count={needs.length} actions={continueAll}>
+      {attempt.failure && (
+        <div class="inset">
+          <ErrorLine failure={attempt.failure} />
+        </div>
+      )}
       <ul class="scroller" onKeyDown={moveBetweenRows}>
         {needs.map((need) => (
           <Row key={`${need.kind} ${need.id}`} need={need} />
@@ -135,7 +144,7 @@ function Row({ need }: { need: Need }) {
     if (need.agentId === null) return;
     const jobId = jobOf(need);
     if (jobId) openAgent(need.agentId, 'work', jobId);
-    else void call('editor.runOn', { command: 'showTerminal', agentIds: [need.agentId] });
+    else void runOn('showTerminal', need.agentId);
   }
 
   return (

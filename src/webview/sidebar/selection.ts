@@ -1,6 +1,6 @@
 import type { Agent } from '../../protocol/agents';
 import { useKept } from '../hooks';
-import { call } from '../host';
+import { runOn } from '../host';
 
 export type Modifiers = Partial<Pick<MouseEvent, 'ctrlKey' | 'metaKey' | 'shiftKey'>>;
 
@@ -18,7 +18,7 @@ export function useSelection(roster: Agent[]) {
       setIds([...new Set([anchor, ...order.slice(Math.min(...ends), Math.max(...ends) + 1)])]);
     } else {
       setIds([id]);
-      void call('editor.runOn', { command: 'showTerminal', agentIds: [id] });
+      void runOn('showTerminal', id);
     }
   }
 

@@ -3,7 +3,7 @@ import type { Agent, Scope } from '../../protocol/agents';
 import { useNews } from '../announce';
 import { moveBetweenRows } from '../focus';
 import { useAttempt, useKept, useWatch } from '../hooks';
-import { call, t } from '../host';
+import { call, runOn, t } from '../host';
 import { Composer } from '../parts/composer';
 import { Button, IconButton, LinkButton } from '../parts/controls';
 import { ErrorLine } from '../parts/notice';
@@ -108,8 +108,7 @@ function RestoreOffer() {
 
 function Dock({ agents, onClear }: { agents: Agent[]; onClear(): void }) {
   const listening = agents.filter(({ acceptsPrompts }) => acceptsPrompts);
-  const closeAll = () =>
-    call('editor.runOn', { command: 'closeAgent', agentIds: agents.map(({ id }) => id) });
+  const closeAll = () => runOn('closeAgent', ...agents.map(({ id }) => id));
 
   return (
     <div class="dock">

@@ -4,6 +4,7 @@ import { usePages, useWatch } from '../hooks';
 import { t } from '../host';
 import { LinkButton } from '../parts/controls';
 import { More } from '../parts/more';
+import { Time } from '../parts/time';
 import { ReviewPanel } from './review-panel';
 import { Collisions } from './status';
 import { Unsaved } from './turn-files';
@@ -47,9 +48,9 @@ export function Changes({ agent: { id: agentId, worktree }, at, onMove }: TabPro
                       </span>
                     )}
                   </span>
-                  <time class="muted small" dateTime={checkpoint.createdAt}>
-                    {t('time.short', { date: Date.parse(checkpoint.createdAt) })}
-                  </time>
+                  <span class="small">
+                    <Time at={checkpoint.createdAt} />
+                  </span>
                   <LinkButton
                     disabled={checkpoint.error !== null}
                     onClick={() => setRestoring(checkpoint.id)}

@@ -1,13 +1,12 @@
 import { useState } from 'preact/hooks';
 import type { WorktreeEntry } from '../../protocol/worktrees';
 import { lastPart } from '../format';
-import { useAttempt, useRoute } from '../hooks';
+import { useAnswer, useAttempt, useRoute } from '../hooks';
 import { call, openAgent, t } from '../host';
 import { Button, IconButton, LinkButton } from '../parts/controls';
 import { Dialog } from '../parts/dialog';
 import { More } from '../parts/more';
 import { ErrorLine, Outcome } from '../parts/notice';
-import { useAnswer } from './use-answer';
 
 const PAGE = 200;
 const LARGEST_PAGE = 1000;

@@ -1,12 +1,11 @@
 import { useState } from 'preact/hooks';
 import type { Owner, Review } from '../../protocol/worktrees';
-import { useAttempt } from '../hooks';
+import { useAnswer, useAttempt } from '../hooks';
 import { call, t } from '../host';
 import { Button, Checkbox, TextArea } from '../parts/controls';
 import { Dialog } from '../parts/dialog';
 import { ErrorLine, Notice, Outcome } from '../parts/notice';
 import { FileList, someOf } from './files';
-import { useAnswer } from './use-answer';
 
 type Props = {
   owner: Owner;

@@ -3,7 +3,7 @@ import './worktrees.css';
 import type { AgentCommand } from '../../protocol/view';
 import type { WorktreeStatus } from '../../protocol/worktrees';
 import { useAttempt, useWatch } from '../hooks';
-import { call, t } from '../host';
+import { call, runOn, t } from '../host';
 import { LinkButton } from '../parts/controls';
 import { ErrorLine, Notice } from '../parts/notice';
 import { Sentence, SLOT } from '../parts/sentence';
@@ -14,7 +14,7 @@ export function WorktreeFacts({ agentId }: { agentId: string }) {
   const status = useWatch('worktrees.get', { agentId }).result;
   if (!status) return null;
   const { changes, ports } = status;
-  const run = (command: AgentCommand) => () => call('editor.runOn', { command, agentIds: [agentId] });
+  const run = (command: AgentCommand) => () => runOn(command, agentId);
 
   return (
     <>

@@ -1,12 +1,11 @@
 import { useState } from 'preact/hooks';
 import type { Preview } from '../../protocol/worktrees';
-import { useAttempt } from '../hooks';
+import { useAnswer, useAttempt } from '../hooks';
 import { type Answer, call, t } from '../host';
 import { Button, TextField } from '../parts/controls';
 import { Dialog } from '../parts/dialog';
 import { ErrorLine, Notice } from '../parts/notice';
 import { FileList, someOf } from './files';
-import { useAnswer } from './use-answer';
 
 type Props = { id: string; onClose(): void };
 
