@@ -12,16 +12,16 @@ export type Damage = { reason: string; keptIn: string; whole: boolean };
 
 /**
  * Reads all that is whole in the files, and says why if that is not all. `known` is what this window had
- * already: the files cannot rightly hold less. The caller holds the store's lock.
+ * already: the files cannot rightly hold less, nor end before `least`. The caller holds the store's lock.
  */
-export async function salvage(options: ReplicaOptions, known?: Replica) {
+export async function salvage(options: ReplicaOptions, known?: Replica, least = known?.number ?? 0) {
   let replica: Replica | undefined;
   try {
     replica = await Replica.fromSnapshot(options);
     if (storeFiles(options.directory).length === 0 && !known) replica.startSegment();
     // A heavy transaction that is new to this window is left to the caller.
-    const reached = await replica.catchUp({ heavyUpTo: known?.number ?? 0 });
-    if (reached === 'gap' || replica.number < (known?.number ?? 0))
+    const reached = await replica.catchUp({ heavyUpTo: least });
+    if (reached === 'gap' || replica.number < least)
       throw new DamagedStore(`transaction ${replica.number + 1} is missing`);
     return { replica };
   } catch (error) {

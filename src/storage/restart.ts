@@ -1,6 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { discard, renameSynced, writeSynced } from './durable';
+import { markedEnd } from './end-mark';
 import { createSegment, listSegments, removeSegmentsBefore, segmentPath } from './journal';
 import type { Replica } from './replica';
 import { snapshotPath } from './snapshot';
@@ -14,7 +15,7 @@ export async function restartFrom(
 ): Promise<void> {
   // Skip past every number that the lost entries can have used.
   const ends = listSegments(directory).map((first) => first + statSync(segmentPath(directory, first)).size);
-  const covers = Math.max(after, ...ends) + 1;
+  const covers = Math.max(after, markedEnd(directory), ...ends) + 1;
 
   // The segment comes before the snapshot, or a window could write on in a journal that counts no more.
   const draft = join(directory, 'snapshot.restart');

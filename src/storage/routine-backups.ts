@@ -14,8 +14,9 @@ const isRecent = (time: number) => Math.abs(Date.now() - time) < EVERY_MS;
 
 /** Backs the store up at a commit once an hour, and when a window that has committed closes. It has no timer. */
 export class RoutineBackups {
+  /** Whether this window has committed anything. */
+  committed = false;
   private lastAt = 0;
-  private committed = false;
   private running?: Promise<void>;
 
   constructor(

@@ -4,6 +4,7 @@ import { setImmediate as breathe } from 'node:timers/promises';
 import { type MessageKey, MusterError, reasonOf } from '../protocol/errors';
 import { type Backup, Backups } from './backups';
 import { compact } from './compaction';
+import { markEnd } from './end-mark';
 import { DamagedStore, storeFailure } from './failure';
 import { withFilesLock } from './files-lock';
 import { Follower, type FollowerOptions } from './follower';
@@ -225,6 +226,9 @@ export class Store {
     await this.routine.finish();
     await this.compacting?.catch(() => {});
     await this.sweeping;
+    // On a failing disk the last mark stands.
+    if (this.routine.committed)
+      await this.underLock(({ number }) => markEnd(this.options.directory, number)).catch(() => {});
     await this.queue;
     this.closed = true;
     this.follower.close();

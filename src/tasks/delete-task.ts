@@ -1,5 +1,4 @@
 import { existsSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
 import type { Lifecycle } from '../agents/host';
 import type { Translate } from '../locale/translator';
 import { MusterError } from '../protocol/errors';
@@ -10,6 +9,7 @@ import { getTask, heirsOf, type TaskRow, taskJobOwner } from '../records/tasks';
 import type { Reader, Transaction } from '../storage/transaction';
 import { planDeletion } from './cascade';
 import { applyDeletion } from './delete-worker';
+import { removeDiscarded } from './discarded';
 import { among, seqsOf, type WorkerRow } from './graph';
 import { openJobs, removeJobs } from './task-jobs';
 
@@ -62,22 +62,22 @@ export function planTaskDeletion(reader: Reader, id: string): TaskDeletionPlan {
 
 /** Deletes a task for good, and interrupts nothing to do so. Deleting it again succeeds. */
 export async function deleteTask({ store, t }: Lifecycle, id: string): Promise<void> {
-  const folder = await store.write((tx) => {
-    if (isDeleted(tx, id)) return undefined;
+  await store.write((tx) => {
+    if (isDeleted(tx, id)) return;
     const task = getTask(tx, id);
     const blockers = findBlockers(tx, task);
     if (blockers.length > 0) throw new MusterError('blocked', 'taskDelete.blocked', {}, { blockers });
 
     removeTask(tx, task, t);
     tx.insert('tombstones', { id, deletedAt: now() });
-    return task.folder;
   });
-  if (folder) await rm(folder, { recursive: true, force: true });
+  await removeDiscarded(store);
 }
 
-export function removeTask(tx: Transaction, { id, title }: TaskRow, t: Translate): void {
+export function removeTask(tx: Transaction, { id, title, folder }: TaskRow, t: Translate): void {
   withdrawConfirmations(tx, id, t.unmarked('taskDelete.reason', { title }));
   removeJobs(tx, 'taskId = ?', id);
+  tx.run('INSERT OR IGNORE INTO discarded_folders VALUES (?)', folder);
   for (const table of ['edges', 'nodes', 'removed_workers', 'task_events', 'task_sources'])
     tx.run(`DELETE FROM ${table} WHERE taskId = ?`, id);
   // Only a backup can hold an heir of a deleted task.

@@ -1,4 +1,3 @@
-import { rm } from 'node:fs/promises';
 import type { Lifecycle } from '../agents/host';
 import { MusterError } from '../protocol/errors';
 import type { WorkerState } from '../protocol/graph';
@@ -7,6 +6,7 @@ import { now } from '../records/requests';
 import { heirsOf } from '../records/tasks';
 import type { Reader, Transaction } from '../storage/transaction';
 import { effectsOf, type Plan, planDeletion } from './cascade';
+import { removeDiscarded } from './discarded';
 import { tellPlanner } from './events';
 import {
   among,
@@ -79,7 +79,7 @@ export async function deleteWorker(life: Lifecycle, request: Request): Promise<s
       const step = await store.write(attempt);
       if ('removed' in step) {
         fenced = undefined;
-        await Promise.all(step.folders.map((folder) => rm(folder, { recursive: true, force: true })));
+        await removeDiscarded(store);
         return step.removed;
       }
       fenced = step.worker;
@@ -123,7 +123,7 @@ export function applyDeletion(
   tx.run(`UPDATE nodes SET unfounded = 1 WHERE ${among('seq')}`, seqsOf(plan.unfounded));
 
   const workers = seqsOf(plan.removes.filter(({ kind }) => kind === 'intent'));
-  const folders = removeJobs(tx, among('worker'), workers);
+  removeJobs(tx, among('worker'), workers);
   tx.run(`INSERT INTO removed_workers SELECT id, taskId FROM nodes WHERE ${among('seq')}`, workers);
   tx.run(`DELETE FROM nodes WHERE ${among('seq')}`, seqsOf(plan.removes));
 
@@ -139,5 +139,5 @@ export function applyDeletion(
     const rounds = openJobs(tx, taskId).filter(({ role }) => role === 'planner');
     askToEnd(tx, rounds, 'stopped');
   }
-  return { removed: plan.removes.map(({ id }) => id), folders };
+  return { removed: plan.removes.map(({ id }) => id) };
 }

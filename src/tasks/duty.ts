@@ -6,6 +6,7 @@ import { findJob, getJob } from '../records/jobs';
 import { getTask, limitsOf } from '../records/tasks';
 import { advanceTask } from './advance';
 import { fences, liftFence } from './delete-worker';
+import { removeDiscarded } from './discarded';
 import { settleJob } from './settle';
 import { askToEnd, openJobs, type TaskJobRow } from './task-jobs';
 import { copyTrace, STEPS_OF_A_RUN } from './trace';
@@ -58,6 +59,8 @@ export function createTaskDuty(life: Lifecycle) {
       sizesRead.set(id, size);
     }
   }
+
+  step('discarded', () => removeDiscarded(store));
 
   return {
     sync,

@@ -77,11 +77,10 @@ export function askToEnd(tx: Transaction, jobs: TaskJobRow[], ending: Ending): T
   return jobs;
 }
 
-/** Removes the jobs whose rows of `task_jobs` meet this condition. Returns their folders, which stay on disk. */
-export function removeJobs(tx: Transaction, condition: string, value: string): string[] {
+/** Removes the jobs whose rows of `task_jobs` meet this condition. `removeDiscarded` then takes their logs. */
+export function removeJobs(tx: Transaction, condition: string, value: string): void {
   const ids = `(SELECT id FROM task_jobs WHERE ${condition})`;
-  const jobs = tx.all<{ folder: string }>(`SELECT folder FROM jobs WHERE id IN ${ids}`, value);
+  tx.run(`INSERT OR IGNORE INTO discarded_folders SELECT folder FROM jobs WHERE id IN ${ids}`, value);
   tx.run(`DELETE FROM approvals WHERE jobId IN ${ids}`, value);
   tx.run(`DELETE FROM jobs WHERE id IN ${ids}`, value);
-  return jobs.map(({ folder }) => folder);
 }

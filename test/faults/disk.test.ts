@@ -165,8 +165,9 @@ describe('a failing disk', () => {
     assert.deepEqual(noteIds(await openForTest(folder)), ['a']);
   });
 
-  it('that tore the last line anywhere loses only that line, without a word', async () => {
-    const original = await storeWith('a', 'é');
+  it('that tore the last line as it was written loses only that line, without a word', async () => {
+    const original = await storeWith('a');
+    await addNote(await openForTest(original), 'é');
     const bytes = readFileSync(journalOf(original));
     const start = bytes.lastIndexOf('\n', -2) + 1;
 

@@ -88,6 +88,24 @@ describe('the store', () => {
     assert.deepEqual(noteIds(await open(folder)), ['a', 'b']);
   });
 
+  for (const [lost, end, survivors] of [
+    ['half of its last line', (bytes) => bytes.length - 9, ['a', 'b']],
+    ['its last line', (bytes) => bytes.lastIndexOf('\n', -2) + 1, ['a', 'b']],
+    ['all its lines', () => 0, []],
+  ]) {
+    it(`says so, once, when a closed store’s journal has lost ${lost}`, async () => {
+      const folder = await storeWith('a', 'b', 'c');
+      const bytes = readFileSync(journalOf(folder));
+      writeFileSync(journalOf(folder), bytes.subarray(0, end(bytes)));
+
+      const damage = [];
+      const store = await open(folder, { onDamage: ({ whole }) => damage.push(whole) });
+      assert.deepEqual([noteIds(store), damage], [survivors, [false]]);
+      await addNote(store, 'd');
+      assert.deepEqual(noteIds(await open(folder)), [...survivors, 'd']);
+    });
+  }
+
   for (const [place, at, survivors] of [
     ['before the tail', (bytes) => bytes.indexOf('"b"') + 1, ['a']],
     ['in the last newline', (bytes) => bytes.length - 1, ['a', 'b']],

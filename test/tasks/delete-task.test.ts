@@ -2,7 +2,8 @@ import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { read, write } from '../support/scratch';
+import { openMortalWindow, WINDOW_DIED } from '../faults/lifecycle/windows';
+import { read, until, write } from '../support/scratch';
 import { drive, idsOf, setUp } from './support';
 
 describe('deleting a task', () => {
@@ -41,6 +42,23 @@ describe('deleting a task', () => {
 
     await assert.rejects(create({ id }), { code: 'deleted' });
     await assert.rejects(window.call('tasks.delete', { id: randomUUID() }), { code: 'not-found' });
+  });
+
+  it('has its logs removed by the next window, if its own dies right after the commit', async () => {
+    const { world, window, create } = await setUp();
+    const task = await create();
+    await task.next('planner');
+    await task.pause();
+    await window.quit();
+    const logs = join(world.home, 'tasks', task.id);
+
+    const doomed = openMortalWindow(world);
+    await doomed.dieAt(/insert tombstones/);
+    await assert.rejects(doomed.call('tasks.delete', { id: task.id }), { code: WINDOW_DIED });
+    assert.ok(existsSync(logs));
+
+    await world.openWindow();
+    await until(() => !existsSync(logs));
   });
 
   it('is blocked while it runs, and by a job of a paused task', async () => {

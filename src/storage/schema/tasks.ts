@@ -119,4 +119,6 @@ CREATE TABLE task_jobs (
 CREATE INDEX task_jobs_by_worker ON task_jobs (worker);
 CREATE INDEX open_task_jobs ON task_jobs (taskId) WHERE settled = 0;
 CREATE UNIQUE INDEX one_round_at_a_time ON task_jobs (taskId) WHERE settled = 0 AND role = 'planner';
+
+CREATE TABLE discarded_folders (path TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
 `;
