@@ -35,7 +35,7 @@ export async function settle(window) {
   }
 }
 
-/** The host's resident and heap memory in MB, once garbage has been collected. */
+/** The host's resident memory, heap and buffers in MB, once garbage has been collected. */
 export async function memoryOf(window) {
   await settle(window);
   return inHost(window, async ({ require }) => {
@@ -44,8 +44,8 @@ export async function memoryOf(window) {
     await session.post('HeapProfiler.collectGarbage');
     session.disconnect();
     await require('node:timers/promises').setTimeout(3000);
-    const { rss, heapUsed } = process.memoryUsage();
-    return { resident: rss / 2 ** 20, heap: heapUsed / 2 ** 20 };
+    const { rss, heapUsed, external } = process.memoryUsage();
+    return { resident: rss / 2 ** 20, heap: heapUsed / 2 ** 20, buffers: external / 2 ** 20 };
   });
 }
 

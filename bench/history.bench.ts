@@ -3,7 +3,7 @@ import { edgeOf, fileOf, nodeOf } from '../test/tasks/support';
 import { timeActions, timeCall } from './actions';
 import { memoryOf, settle, stallsDuring, startAsleep, storeMb, wake } from './editor';
 import { compare, exceed, report, summarize, upTo } from './measure';
-import { seedArchive, sentence, withStore } from './seed';
+import { commonWord, seedArchive, sentence, withStore } from './seed';
 
 const ROUNDS = 9;
 
@@ -93,6 +93,11 @@ async function measureAt(agents) {
       window,
       'turns.search',
       fifty(() => ({ query: sentence(2), limit: 50 })),
+    ),
+    'a search that fills its page, by the API': await timeCall(
+      window,
+      'turns.search',
+      fifty(() => ({ query: commonWord(), limit: 50 })),
     ),
   };
   return { editor, times, actions: await timeActions(editor) };

@@ -2,6 +2,8 @@ import { inHost, memoryOf, stallsDuring, startAsleep, storeMb, wake } from './ed
 import { exceed, report, upTo } from './measure';
 
 const AGENTS = 10;
+/** A leak grows in every stretch, while caches and the allocator's reserves fill in the first. */
+const STRETCHES = 3;
 
 const takeTurns = (window, agents, count) =>
   inHost(
@@ -43,14 +45,16 @@ export default async function () {
     ['close-and-reopen cycles', cycle, 500],
   ]) {
     await work(window, agents, count / 10);
-    const [before, storeBefore] = [await memoryOf(window), storeMb(storage)];
-    const stalls = await stallsDuring(window, () => work(window, agents, count));
-    const [after, grown] = [await memoryOf(window), storeMb(storage) - storeBefore];
+    for (const stretch of upTo(STRETCHES)) {
+      const [before, storeBefore] = [await memoryOf(window), storeMb(storage)];
+      const stalls = await stallsDuring(window, () => work(window, agents, count));
+      const [after, grown] = [await memoryOf(window), storeMb(storage) - storeBefore];
 
-    const when = `after ${count.toLocaleString('en')} ${what}`;
-    exceed(`the heap ${when}`, after.heap, 'before', before.heap, 'MB');
-    exceed(`resident memory ${when}`, after.resident, 'before', before.resident, 'MB');
-    report(`the store’s growth ${when}`, grown, 'MB');
-    report(`the longest stall in those ${what}`, stalls.longest, 'ms');
+      console.log(`  up to ${((stretch + 1) * count).toLocaleString('en')} ${what}`);
+      for (const part of ['heap', 'buffers', 'resident'])
+        exceed(`  ${part}`, after[part], 'before', before[part], 'MB');
+      report('  the store’s growth', grown, 'MB');
+      report('  the longest stall', stalls.longest, 'ms');
+    }
   }
 }

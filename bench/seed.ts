@@ -15,6 +15,9 @@ export const sentence = (words) =>
     ' ',
   );
 
+/** These fill a page of hits in a small store too. */
+export const commonWord = () => VOCABULARY[Math.floor(Math.random() * 20)];
+
 /** Opens a world's store beside its windows, to fill it faster than the API could. */
 export async function withStore({ storage }, body) {
   const store = await openStore(storage, { migrations });
