@@ -54,7 +54,7 @@ export async function prepareResume({ id, transcript }: Conversation, config: st
     if (other) throw new MusterError('launch-failed', 'conversation.elsewhere', { pid: String(other.pid) });
   }
 
-  if (await findTranscript(config, id)) return;
+  if ((transcript && existsSync(transcript.original)) || (await findTranscript(config, id))) return;
   if (!transcript || !existsSync(transcript.copy)) {
     throw new MusterError('launch-failed', 'conversation.gone', {}, { offer: 'fresh' });
   }

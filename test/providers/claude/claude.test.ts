@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync, renameSync, rmSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { endFamily } from '../../../src/processes/family';
@@ -208,10 +208,14 @@ describe('Claude Code', () => {
     assert.match(turn.error, /\/login/);
   });
 
-  for (const trusted of [true, false]) {
-    it(`${trusted ? 'runs' : 'leaves out'} a project’s hooks in a job, as the user ${trusted ? 'trusts' : 'has not trusted'} it`, async () => {
+  for (const [project, trusted, make] of [
+    ['that the user trusts', true, ({ repo }) => repo],
+    ['that the user has not trusted', false, ({ folder }) => makeRepository(join(folder, 'download'))],
+    ['cloned into a trusted one', false, ({ repo }) => makeRepository(join(repo, 'download'))],
+  ]) {
+    it(`${trusted ? 'runs' : 'leaves out'} in a job the hooks of a project ${project}, as in a terminal`, async () => {
       const { window, world } = await setUp(claudeRig);
-      const cwd = trusted ? world.repo : makeRepository(join(world.folder, 'download'));
+      const cwd = make(world);
       const hook = { type: 'command', command: `touch ${join(world.folder, 'hooked')}` };
       commit(cwd, {
         '.claude/settings.json': JSON.stringify({ hooks: { UserPromptSubmit: [{ hooks: [hook] }] } }),
@@ -223,8 +227,29 @@ describe('Claude Code', () => {
         'review',
       );
       assert.equal(existsSync(join(world.folder, 'hooked')), trusted);
+
+      const agent = await window.create({ profile: 'claude', cwd, isolate: false });
+      await window.reach(
+        agent,
+        trusted ? { status: 'idle' } : { status: 'waiting', statusDetail: 'startup' },
+      );
     });
   }
+
+  it('reopens with a config folder that only the editor’s terminals are given', async () => {
+    const { window, world, start } = await setUp(claudeRig);
+    const { CLAUDE_CONFIG_DIR, ...rest } = world.profiles.claude.env;
+    const elsewhere = join(world.folder, 'work-account');
+    renameSync(CLAUDE_CONFIG_DIR, elsewhere);
+    world.profiles.claude.env = rest;
+    const { open } = window.terminals;
+    window.terminals.open = (spec) => open({ ...spec, env: { ...spec.env, CLAUDE_CONFIG_DIR: elsewhere } });
+
+    const agent = await start({ isolate: false });
+    await window.ask(agent, 'About apples');
+    await window.close(agent);
+    assert.equal((await window.reopen(agent)).conversation, 'resumed');
+  });
 
   it('sends nothing of Muster’s through the user’s proxy', async () => {
     const { window, world, start } = await setUp(claudeRig);
