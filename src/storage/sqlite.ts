@@ -3,6 +3,9 @@ import initSqlJs, { type Database, type SqlJsStatic, type Statement } from 'sql.
 export type Param = string | number | boolean | null;
 export type Write = [sql: string, params: Param[]];
 
+/** A longer answer is for one caller, such as a cascade, and not worth a copy. */
+const MOST_SHARED_ROWS = 1000;
+
 let engine: Promise<SqlJsStatic> | undefined;
 
 /** sql.js copies its input with `slice`, which for a Buffer is no copy: the database lives in those very bytes. */
@@ -50,6 +53,7 @@ export class Sqlite {
     let rows = this.answers.get(key);
     if (!rows) {
       rows = this.all<object>(sql, params);
+      if (rows.length > MOST_SHARED_ROWS) return rows as Row[];
       if (this.answers.size === 0) setImmediate(() => this.answers.clear());
       this.answers.set(key, rows);
     }

@@ -76,6 +76,19 @@ describe('worktrees', () => {
     await until(() => toySaw(bo, 'prompt').at(-1).includes('conflicts with main'));
   });
 
+  it('gives several collisions one line on a card, and lists them on its page', async () => {
+    const { window } = await startEditor({ rigs: [] });
+    await window.showSidebar();
+    for (const name of ['Ada', 'Bo', 'Cy'])
+      await edit(window, await window.start({ name }), { 'team.md': name });
+    await shows(window.card('Ada'), 'Collides with 2 agents in team.md');
+
+    await button(window.card('Ada'), '2 agents').click();
+    for (const name of ['Bo', 'Cy'])
+      await shows(window.view.locator('.notice'), `Collides with ${name} in team.md`);
+    await window.screenshot('collisions');
+  });
+
   it('sets a worktree up, runs it, retracts a turn, and removes and restores it', async () => {
     const settings = {
       'muster.worktrees.setup': 'echo KEY=1 > .env',

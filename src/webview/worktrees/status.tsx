@@ -3,7 +3,7 @@ import './worktrees.css';
 import type { AgentCommand } from '../../protocol/view';
 import type { WorktreeStatus } from '../../protocol/worktrees';
 import { useAttempt, useWatch } from '../hooks';
-import { call, runOn, t } from '../host';
+import { call, openAgent, runOn, t } from '../host';
 import { LinkButton } from '../parts/controls';
 import { ErrorLine, Notice } from '../parts/notice';
 import { Sentence, SLOT } from '../parts/sentence';
@@ -58,8 +58,29 @@ export function WorktreeNotices({ agentId }: { agentId: string }) {
           {t('card.baseConflict', { base, files: someOf(baseConflicts) })}
         </Notice>
       )}
-      <Collisions collisions={collisions} />
+      {collisions.length > 1 ? (
+        <ManyCollisions agentId={agentId} collisions={collisions} />
+      ) : (
+        <Collisions collisions={collisions} />
+      )}
     </>
+  );
+}
+
+/** A line for each would bury the roster, when the whole team has touched one file. */
+function ManyCollisions({ agentId, collisions }: { agentId: string } & Pick<WorktreeStatus, 'collisions'>) {
+  const files = someOf([...new Set(collisions.flatMap((each) => each.files))]);
+  return (
+    <Notice icon="git-merge" warning>
+      <Sentence text={t('card.collision', { name: SLOT, files })}>
+        <LinkButton
+          title={collisions.map(({ name }) => name).join('\n')}
+          onClick={() => openAgent(agentId, 'changes')}
+        >
+          {t('card.colliders', { count: collisions.length })}
+        </LinkButton>
+      </Sentence>
+    </Notice>
   );
 }
 
