@@ -35,7 +35,7 @@ export async function settle(window) {
   }
 }
 
-/** The host's resident memory, heap and buffers in MB, once garbage has been collected. */
+/** The host's resident memory and its parts in MB, once garbage has been collected. */
 export async function memoryOf(window) {
   await settle(window);
   return inHost(window, async ({ require }) => {
@@ -44,8 +44,10 @@ export async function memoryOf(window) {
     await session.post('HeapProfiler.collectGarbage');
     session.disconnect();
     await require('node:timers/promises').setTimeout(3000);
-    const { rss, heapUsed, external } = process.memoryUsage();
-    return { resident: rss / 2 ** 20, heap: heapUsed / 2 ** 20, buffers: external / 2 ** 20 };
+    const { rss, heapUsed, heapTotal, external } = process.memoryUsage();
+    const parts = { heap: heapUsed, 'the heap’s spare room': heapTotal - heapUsed, buffers: external };
+    const all = { resident: rss, ...parts, 'native memory and code': rss - heapTotal - external };
+    return Object.fromEntries(Object.entries(all).map(([part, bytes]) => [part, bytes / 2 ** 20]));
   });
 }
 

@@ -2,8 +2,6 @@ import { inHost, memoryOf, stallsDuring, startAsleep, storeMb, wake } from './ed
 import { exceed, report, upTo } from './measure';
 
 const AGENTS = 10;
-/** A leak grows in every stretch, while caches and the allocator's reserves fill in the first. */
-const STRETCHES = 3;
 
 const takeTurns = (window, agents, count) =>
   inHost(
@@ -45,16 +43,14 @@ export default async function () {
     ['close-and-reopen cycles', cycle, 500],
   ]) {
     await work(window, agents, count / 10);
-    for (const stretch of upTo(STRETCHES)) {
-      const [before, storeBefore] = [await memoryOf(window), storeMb(storage)];
-      const stalls = await stallsDuring(window, () => work(window, agents, count));
-      const [after, grown] = [await memoryOf(window), storeMb(storage) - storeBefore];
+    const [before, storeBefore] = [await memoryOf(window), storeMb(storage)];
+    const stalls = await stallsDuring(window, () => work(window, agents, count));
+    const [after, grown] = [await memoryOf(window), storeMb(storage) - storeBefore];
 
-      console.log(`  up to ${((stretch + 1) * count).toLocaleString('en')} ${what}`);
-      for (const part of ['heap', 'buffers', 'resident'])
-        exceed(`  ${part}`, after[part], 'before', before[part], 'MB');
-      report('  the store’s growth', grown, 'MB');
-      report('  the longest stall', stalls.longest, 'ms');
-    }
+    const when = `after ${count.toLocaleString('en')} ${what}`;
+    for (const part of Object.keys(after))
+      exceed(`${part} ${when}`, after[part], 'before', before[part], 'MB');
+    report(`the store’s growth ${when}`, grown, 'MB');
+    report(`the longest stall in those ${what}`, stalls.longest, 'ms');
   }
 }
