@@ -19,5 +19,6 @@ export function isRepeat<Row extends { request: string | null }>(
 
 const LONGEST_TEXT = 1_000_000;
 
-/** An agent's text, as the store can hold it: SQLite would cut it short at a NUL. */
-export const storable = (text: string) => text.slice(0, LONGEST_TEXT).replaceAll('\0', '\u2400');
+/** An agent's text, as the store can hold it: SQLite would cut it short at a NUL, and garble half a surrogate pair. */
+export const storable = (text: string) =>
+  text.slice(0, LONGEST_TEXT).replaceAll('\0', '\u2400').toWellFormed();

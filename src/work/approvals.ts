@@ -46,8 +46,9 @@ const openApprovals = (reader: Reader, askerId: string) =>
 export function recordApproval(
   tx: Transaction,
   asker: Caller,
-  { id: requestId, tool, detail, answerable }: Extract<RunEvent, { type: 'approval' }>,
+  { id, tool, detail, answerable }: Extract<RunEvent, { type: 'approval' }>,
 ): void {
+  const requestId = storable(id);
   if (openApprovals(tx, asker.id).some((open) => open.requestId === requestId)) return;
   tx.insert('approvals', {
     ...{
@@ -65,7 +66,7 @@ export function recordApproval(
 /** Ends one of the asker's requests, or all of them. */
 export function endApprovals(tx: Transaction, askerId: string, requestId?: string): void {
   for (const open of openApprovals(tx, askerId)) {
-    if (requestId === undefined || open.requestId === requestId)
+    if (requestId === undefined || open.requestId === storable(requestId))
       tx.update('approvals', open.id, { endedAt: now() });
   }
 }

@@ -220,6 +220,9 @@ describe('the gateway', () => {
     let number = 0;
     const send = (event) => post('/events', JSON.stringify({ events: [{ number: ++number, event }] }));
     await check(300, mutated(fc.constantFrom(...EVENTS)), send);
+    // An id that the store would not give back as it is, sent twice.
+    for (const id of ['\ud800', '\ud800', 'a\0b', 'a\0b'])
+      await send({ type: 'approval', id, tool: 'shell', detail: 'ls', answerable: true });
     await send({ type: 'usage', input: 1e300, output: 0 });
     assert.equal(await send({ type: 'status', status: 'waiting' }), 200);
     const { status, usage } = await window.get(agent);
