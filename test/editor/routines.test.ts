@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { read, until, write } from '../support/scratch';
 import { gone, shows, startEditor } from './support/editor';
+import { chooseFile } from './support/workbench';
 
 const step = (tool, input) => `⟦call ${tool} ${JSON.stringify(input)}⟧`;
 
@@ -58,22 +59,13 @@ describe('routines and dashboards, by clicks', () => {
 
   it('imports a file after asking what it leaves open, exports it, and deletes it', async () => {
     const { window, folder } = await startEditor({ rigs: [] });
-    const { view, quickInput, page } = window;
+    const { view } = window;
     await window.start();
     write(folder, { 'sales.csv': 'Sales\n\nday;note;sum\n03/01/2025;=1+1;1,5\n' });
 
-    async function choosePath(name) {
-      await page.locator('.quick-input-list .monaco-list-row').first().waitFor();
-      await quickInput.fill(join(folder, name));
-      await page
-        .locator('.quick-input-widget')
-        .getByRole('button', { name: /^(OK|Import)$/ })
-        .click();
-    }
-
     await openTab(window, 'Dashboard');
     await view.getByRole('button', { name: 'Import a file' }).click();
-    await choosePath('sales.csv');
+    await chooseFile(window, join(folder, 'sales.csv'));
     const dialog = view.getByRole('dialog');
     await dialog.getByRole('button', { name: 'Import' }).click();
     await shows(dialog, 'may be 2025-01-03 or 2025-03-01');
@@ -84,7 +76,7 @@ describe('routines and dashboards, by clicks', () => {
     await shows(view.locator('.notice'), 'Row 1 was left out');
 
     await view.getByRole('button', { name: 'Export' }).click();
-    await choosePath('out.csv');
+    await chooseFile(window, join(folder, 'out.csv'));
     await until(
       () => existsSync(join(folder, 'out.csv')) && read(folder, 'out.csv').includes(`2025-01-03,"'=1+1",1.5`),
     );

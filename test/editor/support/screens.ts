@@ -3,6 +3,7 @@ import { english } from '../../../l10n/en';
 import { messagesOf } from '../../../scripts/lib/catalogues.mjs';
 import { createTranslator } from '../../../src/locale/translator';
 import { gone } from './editor';
+import { chooseFile } from './workbench';
 
 export const THEMES = {
   light: 'Light Modern',
@@ -24,7 +25,7 @@ async function closePages({ probe, page }) {
  * Each begins where the one before it ended, with any dialog closed, and none changes the staged work.
  */
 function screensOf(window, staged, t) {
-  const { sidebar, view, page } = window;
+  const { sidebar, view } = window;
   const { login, payments, checkout, archived, fresh, task, newTask, folder } = staged;
   const button = (within, key) => within.getByRole('button', { name: t(key), exact: true }).first();
   const press = (key) => () => button(view, key).click();
@@ -51,11 +52,7 @@ function screensOf(window, staged, t) {
     await window.call('agents.delete', { id: agent.id, name: agent.name });
   }
 
-  async function chooseFile() {
-    await page.locator('.quick-input-list .monaco-list-row').first().waitFor();
-    await window.quickInput.fill(join(folder, 'sales.csv'));
-    await page.locator('.quick-input-widget .quick-input-action .monaco-button:visible').first().click();
-  }
+  const chooseSales = () => chooseFile(window, join(folder, 'sales.csv'));
 
   return {
     sidebar: [
@@ -91,7 +88,7 @@ function screensOf(window, staged, t) {
         '.page:has(canvas) .rows .cells',
       ],
       ['delete-dataset', press('dataset.delete'), 'dialog'],
-      ['import', inTurn(press('import.button'), chooseFile, press('import.confirm')), 'dialog select'],
+      ['import', inTurn(press('import.button'), chooseSales, press('import.confirm')), 'dialog select'],
       ['settings', inTurn(tab('tab.settings'), click('summary')), '.diff'],
       ['delete-blocked', press('delete.button'), '.blockers'],
       ['failed', open(login), '.error-line'],

@@ -25,3 +25,12 @@ export async function openLink({ probe, quickInput }, link) {
   await quickInput.fill(link);
   await quickInput.press('Enter');
 }
+
+/** Answers the editor's file dialog with a file in the machine's own folder, the one that holds `probes`. */
+export async function chooseFile({ page, quickInput, quickRow }, path) {
+  await quickRow('..').waitFor();
+  await quickInput.fill(path);
+  // Until the dialog lists the folder that was typed, its button only goes there.
+  await quickRow(/^probes$/).waitFor();
+  await page.locator('.quick-input-widget .quick-input-action .monaco-button:visible').first().click();
+}
