@@ -134,8 +134,7 @@ async function byView({ window }, { id }) {
     for (const _ of upTo(SLOW_ROUNDS)) {
       await window.probe('command', `muster.${command}`, { agentIds: [id] });
       samples.push(await timeOnce(() => window.view.locator(drawn).first().waitFor()));
-      await window.probe('command', 'workbench.action.closeAllEditors');
-      await window.page.locator('.editor-group-container .tab').waitFor({ state: 'detached' });
+      await window.closePages();
     }
     times[`the page of ${command}`] = summarize(samples).median;
   }

@@ -114,8 +114,7 @@ describe('by keyboard alone', () => {
 
     // In Arabic, the next tab and the next node are to the left.
     await window.probe('setting', 'muster.language', 'ar');
-    await window.probe('command', 'workbench.action.closeAllEditors');
-    await gone(page.locator('.tabs-container .tab'));
+    await window.closePages();
     await window.reload();
     await window.showSidebar();
     await use(sidebar.locator('.task-row'));

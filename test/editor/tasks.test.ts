@@ -85,7 +85,7 @@ describe('a task, by clicks', () => {
     const file = fileOf('w1>f1>w2', { w2: { state: 'stopped' } });
     const { id: taskId } = await window.call('tasks.import', { file, cwd: repo, profile: 'hanging' });
     await window.call('workers.rerun', { taskId, id: 'w2' });
-    await window.probe('command', 'workbench.action.closeAllEditors');
+    await window.closePages();
     await sidebar.getByRole('button', { name: 'Checkout' }).click();
     await view.getByRole('tab', { name: 'Graph' }).click();
     await view.locator('.drawn', { hasText: 'text of w1' }).click();

@@ -95,7 +95,7 @@ describe('text in the editor', () => {
     const load = (_, src) => Object.assign(new Image(), { src }).decode();
     await assert.rejects(view.locator('body').evaluate(load, `${url}/forced`), /cannot be decoded/);
 
-    await window.probe('command', 'workbench.action.closeAllEditors');
+    await window.closePages();
     const file = { ...fileOf('w1>x1>g1', { x1: { text }, g1: { text } }), title: name };
     await window.call('tasks.import', { file, cwd: repo, profile: 'toy' });
     await sidebar.locator('.task-row').click();

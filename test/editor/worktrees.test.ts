@@ -70,7 +70,7 @@ describe('worktrees', () => {
     );
 
     await shows(window.card('Bo'), 'Conflicts with main in price.js');
-    await window.probe('command', 'workbench.action.closeAllEditors');
+    await window.closePages();
     await button(window.card('Bo'), 'Merge').click();
     await button(view, 'Hand the conflict to the agent').click();
     await until(() => toySaw(bo, 'prompt').at(-1).includes('conflicts with main'));
@@ -118,7 +118,7 @@ describe('worktrees', () => {
 
     await window.close(agent);
     await until(async () => (await window.probe('terminals')).length === 0);
-    await window.probe('command', 'workbench.action.closeAllEditors');
+    await window.closePages();
     await window.palette('Muster: Show Worktrees');
     await button(view, 'Remove').click();
     await button(view, 'Restore').waitFor();

@@ -93,6 +93,15 @@ async function driveWindow({ probes, repo }, page, open) {
       await sidebar.locator('.sidebar').waitFor();
     },
 
+    /** The tabs go before the host hears of it, and until then it would reveal a page that is gone. */
+    async closePages() {
+      await probe(
+        'run',
+        "({ vscode }) => vscode.commands.executeCommand('workbench.action.closeAllEditors')",
+      );
+      await gone(page.locator('.tabs-container .tab'));
+    },
+
     async palette(title) {
       await probe('command', 'workbench.action.showCommands');
       await quickInput.fill(`>${title}`);

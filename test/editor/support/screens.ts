@@ -15,11 +15,6 @@ export const THEMES = {
 /** The activity bar leaves a page 342 px of a window that is 390 px wide. */
 const WIDTHS = { sidebar: { narrow: 200, wide: 299 }, view: { narrow: 342, wide: 900 } };
 
-async function closePages({ probe, page }) {
-  await probe('command', 'workbench.action.closeAllEditors');
-  await gone(page.locator('.tabs-container .tab'));
-}
-
 /**
  * Every screen, as `[name, reach, selector of what shows that it is ready]`, under the webview that shows it.
  * Each begins where the one before it ended, with any dialog closed, and none changes the staged work.
@@ -38,10 +33,9 @@ function screensOf(window, staged, t) {
       for (const step of steps) await step();
     };
 
-  const closePage = () => closePages(window);
-  const open = ({ id }) => inTurn(closePage, () => command('muster.openAgent', { agentIds: [id] }));
+  const open = ({ id }) => inTurn(window.closePages, () => command('muster.openAgent', { agentIds: [id] }));
   const openTask = ({ title }) =>
-    inTurn(closePage, () => sidebar.locator('.task-row', { hasText: title }).click());
+    inTurn(window.closePages, () => sidebar.locator('.task-row', { hasText: title }).click());
   const select = (agent) => () => window.card(agent.name).locator('.card-name').press('Space');
   const search = (text) => () => sidebar.locator('.archive').getByRole('textbox').fill(text);
 
@@ -111,7 +105,7 @@ function screensOf(window, staged, t) {
       ['graph', inTurn(tab('task.graph'), click('.drawn.intent')), '.picture-head .node'],
       ['empty-task', openTask(newTask), 'section > .muted'],
       ['empty-workers', tab('nodes.intent'), '.tab-body > .muted'],
-      ['worktrees', inTurn(closePage, () => command('muster.showWorktrees')), '.shelf-row'],
+      ['worktrees', inTurn(window.closePages, () => command('muster.showWorktrees')), '.shelf-row'],
       ['discard', press('shelf.discardOpen'), 'dialog'],
       ['not-found', deleteOpenAgent, '.empty'],
     ],
@@ -157,7 +151,7 @@ export async function lookAtWelcome(window, visit) {
 
 /** Check Setup's page allows no script, so its timers never fire, and axe and `look` would wait for ever. */
 async function lookAtSetup(window, visit) {
-  await closePages(window);
+  await window.closePages();
   await window.probe('command', 'muster.checkSetup');
   // An icon has a size only once the style sheet has loaded.
   await window.view.locator('.checkup .codicon').first().waitFor();
@@ -166,7 +160,7 @@ async function lookAtSetup(window, visit) {
     window.requestAnimationFrame = (run) => void Promise.resolve().then(run);
   });
   await look(window, 'view', 'check-setup', visit);
-  await closePages(window);
+  await window.closePages();
 }
 
 /** Looks at each screen in turn. */
