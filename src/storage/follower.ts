@@ -27,7 +27,7 @@ const MOST_LEAPS = 3;
 export class Follower {
   private loaded?: Replica;
   private leaps = 0;
-  private least?: number;
+  private marked?: number;
 
   constructor(
     private readonly options: FollowerOptions,
@@ -42,13 +42,13 @@ export class Follower {
 
   /** Applies what others have committed. At a heavy transaction it stops, and returns where to `leap` to. */
   async catchUp(): Promise<number | undefined> {
-    this.least ??= markedEnd(this.options.directory);
+    this.marked ??= markedEnd(this.options.directory);
     for (;;) {
       try {
         const heavyUpTo = this.leaps < MOST_LEAPS ? 0 : undefined;
         const reached = await this.loaded?.catchUp({ onEntry: this.events.onEntry, heavyUpTo });
         if (reached === 'heavy') return this.leapTarget();
-        if (reached === 'current' && this.replica.number >= this.least) break;
+        if (reached === 'current' && this.replica.number >= this.marked) break;
       } catch (error) {
         if (!(error instanceof DamagedStore)) throw error;
       }
@@ -110,11 +110,7 @@ export class Follower {
     const offerBackup = () => this.backups.offerLatest().catch(onError);
     if (!this.loaded && storeFiles(directory).length === 0) await offerBackup();
 
-    const { replica, reason } = await salvage(
-      this.options,
-      this.loaded,
-      this.loaded && Math.max(this.loaded.number, this.least ?? 0),
-    );
+    const { replica, reason } = await salvage(this.options, this.loaded, this.marked);
     try {
       if (reason !== undefined) {
         await offerBackup();

@@ -12,9 +12,11 @@ export type Damage = { reason: string; keptIn: string; whole: boolean };
 
 /**
  * Reads all that is whole in the files, and says why if that is not all. `known` is what this window had
- * already: the files cannot rightly hold less, nor end before `least`. The caller holds the store's lock.
+ * already: the files cannot rightly hold less, nor end before `marked`. The caller holds the store's lock.
  */
-export async function salvage(options: ReplicaOptions, known?: Replica, least = known?.number ?? 0) {
+export async function salvage(options: ReplicaOptions, known: Replica | undefined, marked = 0) {
+  // A first load may stop at a heavy transaction, so it cannot be held to the mark yet.
+  const least = known ? Math.max(known.number, marked) : 0;
   let replica: Replica | undefined;
   try {
     replica = await Replica.fromSnapshot(options);
