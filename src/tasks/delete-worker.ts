@@ -123,6 +123,10 @@ export function applyDeletion(
   tx.run(`UPDATE nodes SET unfounded = 1 WHERE ${among('seq')}`, seqsOf(plan.unfounded));
 
   const workers = seqsOf(plan.removes.filter(({ kind }) => kind === 'intent'));
+  tx.run(
+    `INSERT OR IGNORE INTO discarded_folders SELECT folder FROM task_jobs JOIN jobs USING (id) WHERE ${among('worker')}`,
+    workers,
+  );
   removeJobs(tx, among('worker'), workers);
   tx.run(`INSERT INTO removed_workers SELECT id, taskId FROM nodes WHERE ${among('seq')}`, workers);
   tx.run(`DELETE FROM nodes WHERE ${among('seq')}`, seqsOf(plan.removes));

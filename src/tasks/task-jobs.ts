@@ -77,10 +77,9 @@ export function askToEnd(tx: Transaction, jobs: TaskJobRow[], ending: Ending): T
   return jobs;
 }
 
-/** Removes the jobs whose rows of `task_jobs` meet this condition. `removeDiscarded` then takes their logs. */
+/** Removes the jobs whose rows of `task_jobs` meet this condition. Their folders stay on disk. */
 export function removeJobs(tx: Transaction, condition: string, value: string): void {
   const ids = `(SELECT id FROM task_jobs WHERE ${condition})`;
-  tx.run(`INSERT OR IGNORE INTO discarded_folders SELECT folder FROM jobs WHERE id IN ${ids}`, value);
   tx.run(`DELETE FROM approvals WHERE jobId IN ${ids}`, value);
   tx.run(`DELETE FROM jobs WHERE id IN ${ids}`, value);
 }

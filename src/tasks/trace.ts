@@ -22,6 +22,6 @@ export function copyTrace(tx: Transaction, jobId: string, steps: JobSummary['ste
   if (job?.role !== 'worker' || job.worker === null || job.settled) return;
 
   const fresh = steps.slice(job.stepsCopied, STEPS_OF_A_RUN);
-  for (const { text } of fresh) addStep(tx, job.worker, storable(text.slice(0, STEP_LENGTH)).toWellFormed());
+  for (const { text } of fresh) addStep(tx, job.worker, storable(text.slice(0, STEP_LENGTH)));
   tx.update('task_jobs', jobId, { stepsCopied: job.stepsCopied + fresh.length });
 }
