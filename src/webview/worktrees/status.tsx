@@ -1,3 +1,4 @@
+import type { ComponentChildren } from 'preact';
 import { Code } from '../parts/code';
 import './worktrees.css';
 import type { AgentCommand } from '../../protocol/view';
@@ -67,20 +68,23 @@ export function WorktreeNotices({ agentId }: { agentId: string }) {
   );
 }
 
+const Collision = ({ files, children }: { files: string[]; children: ComponentChildren }) => (
+  <Notice icon="git-merge" warning>
+    <Sentence text={t('card.collision', { name: SLOT, files: someOf(files) })}>{children}</Sentence>
+  </Notice>
+);
+
 /** A line for each would bury the roster, when the whole team has touched one file. */
 function ManyCollisions({ agentId, collisions }: { agentId: string } & Pick<WorktreeStatus, 'collisions'>) {
-  const files = someOf([...new Set(collisions.flatMap((each) => each.files))]);
   return (
-    <Notice icon="git-merge" warning>
-      <Sentence text={t('card.collision', { name: SLOT, files })}>
-        <LinkButton
-          title={collisions.map(({ name }) => name).join('\n')}
-          onClick={() => openAgent(agentId, 'changes')}
-        >
-          {t('card.colliders', { count: collisions.length })}
-        </LinkButton>
-      </Sentence>
-    </Notice>
+    <Collision files={[...new Set(collisions.flatMap(({ files }) => files))]}>
+      <LinkButton
+        title={collisions.map(({ name }) => name).join('\n')}
+        onClick={() => openAgent(agentId, 'changes')}
+      >
+        {t('card.colliders', { count: collisions.length })}
+      </LinkButton>
+    </Collision>
   );
 }
 
@@ -88,13 +92,11 @@ export function Collisions({ collisions }: Pick<WorktreeStatus, 'collisions'>) {
   return (
     <>
       {collisions.map(({ agentId, name, files }) => (
-        <Notice key={agentId} icon="git-merge" warning>
-          <Sentence text={t('card.collision', { name: SLOT, files: someOf(files) })}>
-            <strong>
-              <bdi>{name}</bdi>
-            </strong>
-          </Sentence>
-        </Notice>
+        <Collision key={agentId} files={files}>
+          <strong>
+            <bdi>{name}</bdi>
+          </strong>
+        </Collision>
       ))}
     </>
   );
