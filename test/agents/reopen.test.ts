@@ -59,12 +59,13 @@ describe('closing', () => {
   }
 
   it('leaves alone an agent that is being deleted as its terminal is trashed', async () => {
-    const { window } = await setUp();
+    const { window, errors } = await setUp();
     const agent = await window.start({ name: 'Doomed' });
     // The deletion closes the terminal while it holds the agent's lock.
     window.terminals.close = window.terminals.trash;
     await window.call('agents.delete', { id: agent.id, name: agent.name });
     await window.quit();
+    assert.deepEqual(errors, []);
   });
 
   it('lists the archive most recently closed first, in pages', async () => {

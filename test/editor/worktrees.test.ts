@@ -44,7 +44,7 @@ describe('worktrees', () => {
     await window.quickInput.fill('>Muster: Add Comment');
     await window.quickRow('Add Comment').waitFor();
     await page.keyboard.press('Enter');
-    await shows(page.locator('.quick-input-title'), 'omment');
+    await shows(page.locator('.quick-input-title'), 'Comment for the agent');
     await page.keyboard.insertText('Say which tax');
     await page.keyboard.press('Enter');
     const send = page.locator('.statusbar-item', { hasText: 'Send 2 review comments' });
