@@ -23,16 +23,20 @@ describe('a first run', () => {
         .locator('.getting-started-step .codicon.complete')
         .evaluateAll((marks) => marks.map((mark) => mark.dataset.doneStepId.split('#').at(-1)).join());
     const reached = (steps) => until(async () => (await ticked()) === steps, ticked);
+    // The tour focuses a step a moment after it opens it, which would close any picker.
+    const settles = (within) => within.and(page.locator(':focus')).waitFor();
     async function press(id, name) {
-      if ((await step(id).getAttribute('aria-expanded')) !== 'true') await step(id).locator('h3').click();
+      // A real click would focus the step at once, and hide that moment.
+      await step(id).dispatchEvent('click');
+      await settles(step(id));
       await step(id).getByRole('button', { name }).click();
     }
 
-    // The tour takes the focus a moment after it opens, which would close the palette.
     assert.ok(!(await offered(window, 'Close Agent')).includes('Close Agent'));
     await window.showSidebar();
     await sidebar.getByRole('button', { name: 'tour' }).click();
     await reached('folder');
+    await settles(page.locator('.getting-started-step'));
 
     await sidebar.getByRole('button', { name: 'New Agent' }).click();
     await toast('No agent CLI was found').getByRole('button', { name: 'Install a CLI' }).click();
