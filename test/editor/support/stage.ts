@@ -10,6 +10,8 @@ const REPLY = [
   '| Case | Before | After |\n| --- | --- | --- |\n| New user | loops | signs in |',
 ].join('\n\n');
 
+const SUMMARY = 'src/checkout/steps/payment/summary-of-the-order.js';
+
 const SCRIPT = {
   'Upgrade the payment library': '[[run npm install payments@5]]',
   'Translate the emails': '[[fail]]',
@@ -71,10 +73,7 @@ async function stageWork(window, agent, colleague) {
   const agentId = agent.id;
   await window.ask(agent, `Say this back.\n\n${REPLY}`);
   await window.ask(agent, 'هل أضفت اختبارًا للملف `src/cart.js`؟');
-  write(agent.cwd, {
-    'README.md': '# A shop\n',
-    'src/checkout/steps/payment/summary-of-the-order.js': '1\n',
-  });
+  write(agent.cwd, { 'README.md': '# A shop\n', [SUMMARY]: '1\n' });
   await call('soul.update', { ...(await call('soul.get', { agentId })), agentId, text: 'Measure first.' });
 
   const job = await call('jobs.create', { agentId, prompt: 'echo Profiled the cart. | tee profile.txt' });
@@ -94,6 +93,10 @@ async function stageWork(window, agent, colleague) {
 
 async function stageTrouble(window, sender, guarded) {
   await (await toolsOf(sender)).call('delegate', { to: guarded.name, text: 'Refund the test orders' });
+
+  const rival = await window.start({ name: 'Receipts' });
+  write(rival.cwd, { [SUMMARY]: '2\n' });
+  await window.ask(rival, 'Add the tax to the summary');
 
   const crashed = await window.start({ name: 'Search index', isolate: false });
   process.kill(crashed.pid, 'SIGKILL');
