@@ -33,7 +33,7 @@ export function Conversation({ agent, at, onMove }: TabProps) {
   return (
     <>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it */}
-      <div class="scroller from-bottom" tabIndex={0}>
+      <section class="scroller from-bottom" aria-label={t('tab.conversation')} tabIndex={0}>
         <div class="column stack loose">
           <More of={turns} label={t('conversation.earlier')} />
           {shown?.length === 0 && !turns.hasMore && <p class="muted">{t('conversation.empty')}</p>}
@@ -52,7 +52,7 @@ export function Conversation({ agent, at, onMove }: TabProps) {
             </div>
           ))}
         </div>
-      </div>
+      </section>
       <div class="column stack page-dock">
         <AgentNotices agent={agent} quiet={approvals.length > 0} />
         <Queue agent={agent} />
