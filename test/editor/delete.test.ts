@@ -13,6 +13,12 @@ async function isWhollyVisible(locator, { width, height }) {
   );
 }
 
+const takesClicks = (locator) =>
+  locator.evaluate((element) => {
+    const { x, y, width, height } = element.getBoundingClientRect();
+    return element.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+  });
+
 for (const viewport of [
   { width: 1440, height: 1000 },
   { width: 390, height: 844 },
@@ -44,8 +50,11 @@ for (const viewport of [
 
       const open = () => view.locator('.tab-body').getByRole('button', { name: 'Delete agent' }).click();
       await open();
+      await dialog.waitFor();
+      assert.equal(await takesClicks(view.getByRole('tab').last()), false);
       await dialog.getByRole('button', { name: 'Cancel' }).click();
       await gone(dialog);
+      assert.equal(await takesClicks(view.getByRole('tab').last()), true);
       assert.equal((await window.get(ada)).pid, ada.pid);
 
       await open();

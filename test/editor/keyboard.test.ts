@@ -80,6 +80,13 @@ describe('by keyboard alone', () => {
     await getsFocus(button(view, 'Merge…'));
     await press('Enter');
     await getsFocus(button(dialog, 'Cancel'));
+    await view.getByRole('tab', { name: 'Work' }).focus();
+    assert.ok(await hasFocus(dialog));
+    await dialog.blur();
+    await press('Escape');
+    await gone(dialog);
+    await use(button(view, 'Merge…'));
+    await getsFocus(button(dialog, 'Cancel'));
     await use(button(dialog, 'Merge'));
     await shows(view.locator('[aria-live]'), 'Merged into main.');
     assert.equal(read(repo, 'price.js'), 'const tax = 7;\n');
